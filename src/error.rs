@@ -1,0 +1,66 @@
+//! Errors: one of PETSc's codes, and a message that names the cause.
+
+use std::fmt::Arguments;
+
+use crate::kernel::UnknownLevel;
+
+/// The `PETSC_ERR_` codes that the library gives.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Code {
+    Memory = 55,
+    Unsupported = 56,
+    Order = 58,
+    Size = 60,
+    Wrong = 62,
+    OutOfRange = 63,
+    WrongState = 73,
+    Incompatible = 75,
+    Library = 76,
+    Internal = 77,
+    Overflow = 84,
+    Null = 85,
+    Gpu = 97,
+    Mpi = 98,
+}
+
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{message}")]
+pub struct Failure {
+    pub code: Code,
+    pub message: String,
+}
+
+/// Boxed, so that success comes back in a register.
+pub type Error = Box<Failure>;
+pub type Result<T = ()> = std::result::Result<T, Error>;
+
+impl Code {
+    #[cold]
+    #[inline(never)]
+    pub fn because(self, message: Arguments) -> Error {
+        Box::new(Failure { code: self, message: message.to_string() })
+    }
+}
+
+impl From<UnknownLevel> for Error {
+    fn from(unknown: UnknownLevel) -> Self {
+        error!(Wrong, "{unknown}")
+    }
+}
+
+/// Makes an [`Error`] from a [`Code`] and a message.
+macro_rules! error {
+    ($code:ident, $($message:tt)+) => {
+        $crate::error::Code::$code.because(format_args!($($message)+))
+    };
+}
+
+/// Returns an error unless the condition holds.
+macro_rules! ensure {
+    ($condition:expr, $($error:tt)+) => {
+        if !$condition {
+            return Err($crate::error::error!($($error)+));
+        }
+    };
+}
+pub(crate) use {ensure, error};

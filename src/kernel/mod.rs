@@ -1,0 +1,25 @@
+//! The loops that move and combine bytes.
+//!
+//! A kernel is a [walk](walk) over addresses, a [mover](mover) for one block of some range of
+//! widths, and an [action](action) on its bytes, compiled for one [level](Level). A [`Kernels`]
+//! table holds those of one action, so a plan picks a column once and serves every operation.
+
+mod action;
+mod chunk;
+mod level;
+mod mover;
+mod number;
+mod operation;
+mod scalar;
+mod table;
+mod walk;
+mod window;
+#[cfg(target_arch = "x86_64")]
+mod x86;
+
+pub use level::{Level, UnknownLevel};
+pub use operation::{Op, Operations};
+pub use scalar::{Integer, Real, Scalar};
+pub use table::{Class, Kernels, PIECE_CLASSES, piece_class};
+pub use walk::{Grid, Piece};
+pub use window::{Shuffle, Window, WindowRules};

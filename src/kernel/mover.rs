@@ -1,0 +1,176 @@
+//! Applying an action to one block of bytes, in as few register-sized chunks as its width allows.
+
+use std::marker::PhantomData;
+
+use super::action::{Action, Pair};
+use super::chunk::B64;
+use super::walk::keep_loop_as_written;
+
+pub trait Mover {
+    type Action: Action;
+    /// The widths served.
+    const NARROWEST: usize;
+    const WIDEST: usize;
+    /// The narrowest chunk used. The mover only suits actions whose lanes fit in it.
+    const GRAIN: usize;
+
+    /// # Safety
+    /// `width` is a served width and whole lanes. Both pointers are valid for that many bytes, and
+    /// the two blocks are the same or disjoint.
+    unsafe fn block(data: *mut u8, packed: *mut u8, width: usize);
+}
+
+/// The new contents of one chunk on both sides, not yet stored.
+struct Pending<A, Chunk> {
+    at: usize,
+    values: (Chunk, Chunk),
+    action: PhantomData<A>,
+}
+
+impl<A: Action, Chunk: Copy> Pending<A, Chunk> {
+    /// # Safety
+    /// Both pointers are readable for a chunk at offset `at`.
+    #[inline(always)]
+    unsafe fn compute(data: *mut u8, packed: *mut u8, at: usize) -> Self {
+        // SAFETY: by the contract. The compiler drops a load whose value goes unused.
+        let (u, p) =
+            unsafe { (data.add(at).cast::<Chunk>().read_unaligned(), packed.add(at).cast::<Chunk>().read_unaligned()) };
+        Self { at, values: A::apply(u, p), action: PhantomData }
+    }
+
+    /// # Safety
+    /// The sides that the action writes are writable for this chunk.
+    #[inline(always)]
+    unsafe fn store(self, data: *mut u8, packed: *mut u8) {
+        // SAFETY: by the contract.
+        unsafe {
+            if A::WRITES_DATA {
+                data.add(self.at).cast::<Chunk>().write_unaligned(self.values.0);
+            }
+            if A::WRITES_PACKED {
+                packed.add(self.at).cast::<Chunk>().write_unaligned(self.values.1);
+            }
+        }
+    }
+}
+
+/// A block that is exactly one chunk.
+pub struct Exact<A, Chunk>(PhantomData<(A, Chunk)>);
+
+impl<A: Action, Chunk: Copy> Mover for Exact<A, Chunk> {
+    type Action = A;
+    const NARROWEST: usize = size_of::<Chunk>();
+    const WIDEST: usize = size_of::<Chunk>();
+    const GRAIN: usize = size_of::<Chunk>();
+
+    #[inline(always)]
+    unsafe fn block(data: *mut u8, packed: *mut u8, _: usize) {
+        // SAFETY: the chunk is the block.
+        unsafe { Pending::<A, Chunk>::compute(data, packed, 0).store(data, packed) }
+    }
+}
+
+/// A block covered by one chunk at each end.
+///
+/// For example, seven doubles are doubles 0..4 and 3..7. Both chunks are computed before either is
+/// stored, so double 3 gets the same result twice, and odd widths cost no more than even ones.
+pub struct Ends<A, Head, Tail>(PhantomData<(A, Head, Tail)>);
+
+impl<A: Action, Head: Copy, Tail: Copy> Mover for Ends<A, Head, Tail> {
+    type Action = A;
+    const NARROWEST: usize = size_of::<Head>();
+    const WIDEST: usize = size_of::<Head>() + size_of::<Tail>();
+    const GRAIN: usize = size_of::<Tail>();
+
+    #[inline(always)]
+    unsafe fn block(data: *mut u8, packed: *mut u8, width: usize) {
+        // SAFETY: the block is at least as wide as either chunk.
+        unsafe {
+            let head = Pending::<A, Head>::compute(data, packed, 0);
+            let tail = Pending::<A, Tail>::compute(data, packed, width - size_of::<Tail>());
+            head.store(data, packed);
+            tail.store(data, packed);
+        }
+    }
+}
+
+/// A block of a cache line or more: a loop of lines, and an overlapping last one as in [`Ends`].
+pub struct Long<A>(PhantomData<A>);
+
+/// From this width on, the C library's copy is faster than the loop.
+const LIBRARY_COPY: usize = 2048;
+
+impl<A: Action> Mover for Long<A> {
+    type Action = A;
+    const NARROWEST: usize = size_of::<B64>();
+    const WIDEST: usize = usize::MAX;
+    const GRAIN: usize = size_of::<B64>();
+
+    #[inline(always)]
+    unsafe fn block(data: *mut u8, packed: *mut u8, width: usize) {
+        // SAFETY: every chunk starts at or before the last one, which ends with the block.
+        unsafe {
+            if A::COPIES && width >= LIBRARY_COPY {
+                let (from, to) = if A::WRITES_DATA { (packed, data) } else { (data, packed) };
+                return std::ptr::copy(from, to, width);
+            }
+            let last = Pending::<A, B64>::compute(data, packed, width - size_of::<B64>());
+            let mut at = 0;
+            while at < last.at {
+                Pending::<A, B64>::compute(data, packed, at).store(data, packed);
+                at += size_of::<B64>();
+                keep_loop_as_written();
+            }
+            last.store(data, packed);
+        }
+    }
+}
+
+/// A block of any width, one lane at a time.
+pub struct Lanes<A>(PhantomData<A>);
+
+impl<A: Action> Mover for Lanes<A> {
+    type Action = A;
+    const NARROWEST: usize = 1;
+    const WIDEST: usize = usize::MAX;
+    const GRAIN: usize = size_of::<A::Lane>();
+
+    #[inline(always)]
+    unsafe fn block(data: *mut u8, packed: *mut u8, width: usize) {
+        let mut at = 0;
+        loop {
+            // SAFETY: the block is one or more whole lanes.
+            unsafe { Pending::<A, A::Lane>::compute(data, packed, at).store(data, packed) };
+            at += Self::GRAIN;
+            if at >= width {
+                break;
+            }
+            keep_loop_as_written();
+        }
+    }
+}
+
+/// `MPI_SHORT_INT`, the one scalar with a hole inside. A block counts six bytes for each pair, as
+/// the stream does, but in the data the index lies two bytes further on.
+pub struct ShortIntPairs<A>(PhantomData<A>);
+
+impl<A: Action<Lane = Pair<i16, i32>>> Mover for ShortIntPairs<A> {
+    type Action = A;
+    const NARROWEST: usize = 1;
+    const WIDEST: usize = usize::MAX;
+    const GRAIN: usize = size_of::<A::Lane>();
+
+    #[inline(always)]
+    unsafe fn block(data: *mut u8, packed: *mut u8, width: usize) {
+        for at in (0..width).step_by(Self::GRAIN) {
+            // SAFETY: a padded pair starts at this offset of the data, and a dense one in the stream.
+            unsafe {
+                let (value, index) = (data.add(at).cast::<i16>(), data.add(at + 4).cast::<i32>());
+                let mut dense = Pair { value: value.read_unaligned(), index: index.read_unaligned() };
+                Exact::<A, A::Lane>::block((&raw mut dense).cast(), packed.add(at), Self::GRAIN);
+                value.write_unaligned(dense.value);
+                index.write_unaligned(dense.index);
+            }
+        }
+    }
+}

@@ -1,0 +1,193 @@
+//! The three ways to visit blocks: by strides, by an index list, and by a list of pieces.
+//!
+//! Each applies its mover to one block after another, so repeats give the plain loop's result.
+
+use super::mover::Mover;
+use crate::layout::Index;
+
+/// The width of the blocks of a strided or indexed walk, and the bytes between them.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Grid {
+    pub width: usize,
+    /// From block to block. In an indexed walk, `data_step` scales the index.
+    pub data_step: isize,
+    pub packed_step: isize,
+    /// From row to row of a strided walk.
+    pub data_row: isize,
+    pub packed_row: isize,
+}
+
+/// A block with its own width and offsets.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Piece {
+    pub data: i32,
+    pub packed: u16,
+    pub len: u16,
+}
+
+/// Arguments: data, packed, blocks in a row, rows, grid.
+pub type StridedKernel = unsafe fn(*mut u8, *mut u8, usize, usize, &Grid);
+/// Arguments: data, packed, blocks, their indices, grid.
+pub type IndexedKernel = unsafe fn(*mut u8, *mut u8, usize, *const Index, &Grid);
+/// Arguments: data, packed, pieces.
+pub type PiecesKernel = unsafe fn(*mut u8, *mut u8, &[Piece]);
+
+/// An instruction set: the walks, compiled for it.
+pub trait Isa {
+    fn strided<M: Mover>() -> StridedKernel;
+    fn indexed<M: Mover>() -> IndexedKernel;
+    fn pieces<M: Mover>() -> PiecesKernel;
+}
+
+/// Defines an [`Isa`] by inlining each walk into a function with the given attribute.
+macro_rules! isa {
+    ($name:ident, #[$attribute:meta]) => {
+        pub struct $name;
+
+        const _: () = {
+            use $crate::kernel::mover::Mover;
+            use $crate::kernel::walk::{self, Grid, Piece};
+
+            #[$attribute]
+            unsafe fn strided<M: Mover>(data: *mut u8, packed: *mut u8, count: usize, rows: usize, grid: &Grid) {
+                // SAFETY: the caller keeps the walk's contract.
+                unsafe { walk::strided::<M>(data, packed, count, rows, *grid) }
+            }
+
+            #[$attribute]
+            unsafe fn indexed<M: Mover>(
+                data: *mut u8,
+                packed: *mut u8,
+                count: usize,
+                indices: *const $crate::layout::Index,
+                grid: &Grid,
+            ) {
+                // SAFETY: the caller keeps the walk's contract.
+                unsafe { walk::indexed::<M>(data, packed, count, indices, *grid) }
+            }
+
+            #[$attribute]
+            unsafe fn pieces<M: Mover>(data: *mut u8, packed: *mut u8, pieces: &[Piece]) {
+                // SAFETY: the caller keeps the walk's contract.
+                unsafe { walk::pieces::<M>(data, packed, pieces) }
+            }
+
+            impl walk::Isa for $name {
+                fn strided<M: Mover>() -> walk::StridedKernel {
+                    strided::<M>
+                }
+                fn indexed<M: Mover>() -> walk::IndexedKernel {
+                    indexed::<M>
+                }
+                fn pieces<M: Mover>() -> walk::PiecesKernel {
+                    pieces::<M>
+                }
+            }
+        };
+    };
+}
+#[cfg(target_arch = "x86_64")]
+pub(super) use isa;
+
+isa!(Portable, #[inline(never)]);
+
+/// Stops the compiler from unrolling or vectorising the enclosing loop. Its versions, guarded by
+/// overlap tests, are several times the size and slower on short loops.
+#[inline(always)]
+pub fn keep_loop_as_written() {
+    #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+    // SAFETY: no instructions.
+    unsafe {
+        std::arch::asm!("", options(nomem, nostack, preserves_flags));
+    }
+}
+
+/// Calls `visit` on `0..count`, four to a loop iteration where the mover is only a few instructions.
+#[inline(always)]
+fn for_each_block<M: Mover>(count: usize, mut visit: impl FnMut(usize)) {
+    let mut i = 0;
+    if M::WIDEST <= 32 {
+        while i < count & !3 {
+            visit(i);
+            visit(i + 1);
+            visit(i + 2);
+            visit(i + 3);
+            i += 4;
+            keep_loop_as_written();
+        }
+    }
+    while i < count {
+        visit(i);
+        i += 1;
+        keep_loop_as_written();
+    }
+}
+
+/// Block `i` of row `r` is at `r * row + i * step` on each side.
+///
+/// # Safety
+/// Every block meets the contract of [`Mover::block`].
+#[inline(always)]
+pub unsafe fn strided<M: Mover>(mut data: *mut u8, mut packed: *mut u8, count: usize, rows: usize, grid: Grid) {
+    for _ in 0..rows {
+        for_each_block::<M>(
+            count,
+            #[inline(always)]
+            |i| {
+                let data = data.wrapping_offset(i as isize * grid.data_step);
+                let packed = packed.wrapping_offset(i as isize * grid.packed_step);
+                // SAFETY: by the contract.
+                unsafe { M::block(data, packed, grid.width) }
+            },
+        );
+        data = data.wrapping_offset(grid.data_row);
+        packed = packed.wrapping_offset(grid.packed_row);
+    }
+}
+
+/// Block `i` is at `indices[i] * data_step` of the data and `i * packed_step` of the packed side.
+///
+/// # Safety
+/// `indices` has `count` entries, and every block meets the contract of [`Mover::block`].
+#[inline(always)]
+pub unsafe fn indexed<M: Mover>(data: *mut u8, packed: *mut u8, count: usize, indices: *const Index, grid: Grid) {
+    let size = M::NARROWEST as isize;
+    // SAFETY: the same contract, and the same grid.
+    unsafe {
+        if M::WIDEST == M::NARROWEST && M::WIDEST <= 16 && grid.data_step == size && grid.packed_step == size {
+            // With constant steps, an address needs no multiplication.
+            indexed_loop::<M>(data, packed, count, indices, Grid { data_step: size, packed_step: size, ..grid });
+        } else {
+            indexed_loop::<M>(data, packed, count, indices, grid);
+        }
+    }
+}
+
+/// # Safety
+/// As for [`indexed`].
+#[inline(always)]
+unsafe fn indexed_loop<M: Mover>(data: *mut u8, packed: *mut u8, count: usize, indices: *const Index, grid: Grid) {
+    for_each_block::<M>(
+        count,
+        #[inline(always)]
+        |i| {
+            // SAFETY: by the contract.
+            unsafe {
+                let data = data.wrapping_offset((*indices.add(i) as isize).wrapping_mul(grid.data_step));
+                M::block(data, packed.wrapping_offset(i as isize * grid.packed_step), grid.width);
+            }
+        },
+    );
+}
+
+/// # Safety
+/// Every piece meets the contract of [`Mover::block`].
+#[inline(always)]
+pub unsafe fn pieces<M: Mover>(data: *mut u8, packed: *mut u8, pieces: &[Piece]) {
+    for piece in pieces {
+        let (data, packed) = (data.wrapping_offset(piece.data as isize), packed.wrapping_add(piece.packed.into()));
+        // SAFETY: by the contract.
+        unsafe { M::block(data, packed, piece.len.into()) };
+        keep_loop_as_written();
+    }
+}

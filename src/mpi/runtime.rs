@@ -1,0 +1,46 @@
+//! The state of the MPI library, and its errors.
+
+use std::ffi::{CStr, c_int};
+use std::sync::LazyLock;
+
+use crate::error::{Result, ensure};
+
+/// Turns the return code of the MPI function `call` into a result.
+#[inline]
+pub fn check(call: &str, code: c_int) -> Result {
+    ensure!(code == 0, Mpi, "{call} failed with MPI error {code}");
+    Ok(())
+}
+
+/// The first line of what the MPI in this process says about itself.
+pub fn library_version() -> &'static str {
+    static VERSION: LazyLock<String> = LazyLock::new(|| {
+        // Larger than any MPI's limit, since this may not be the MPI that we were built for.
+        let (mut text, mut len) = (vec![0u8; 1 << 16], 0);
+        // SAFETY: the buffer is large enough, and the call is allowed at any time.
+        unsafe { mpi_sys::MPI_Get_library_version(text.as_mut_ptr().cast(), &mut len) };
+        let text = CStr::from_bytes_until_nul(&text).unwrap_or_default().to_string_lossy();
+        text.split(['\n', ',']).next().unwrap_or_default().split_whitespace().collect::<Vec<_>>().join(" ")
+    });
+    &VERSION
+}
+
+/// Succeeds between `MPI_Init` and `MPI_Finalize` of an MPI whose handles we understand.
+pub fn ensure_running() -> Result {
+    const FAMILY: &str = env!("SFPACK_MPI_FAMILY");
+    let version = library_version();
+    let mismatched = match FAMILY {
+        "open_mpi" => version.contains("MPICH") || version.contains("Intel"),
+        _ => version.contains("Open MPI"),
+    };
+    ensure!(!mismatched, Library, "this library was built for {FAMILY}, but the program runs on {version}");
+    let (mut initialized, mut finalized) = (0, 0);
+    // SAFETY: both calls are allowed at any time.
+    unsafe {
+        check("MPI_Initialized", mpi_sys::MPI_Initialized(&mut initialized))?;
+        check("MPI_Finalized", mpi_sys::MPI_Finalized(&mut finalized))?;
+    }
+    ensure!(finalized == 0, Order, "MPI is not running: MPI_Finalize has been called");
+    ensure!(initialized != 0, Order, "MPI is not initialised: call MPI_Init first");
+    Ok(())
+}

@@ -1,0 +1,163 @@
+//! Loops over copies of one item.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::columns::{Column, Columns};
+use super::shuffled::Shuffled;
+use super::{Program, Sides};
+use crate::kernel::{Class, Grid, Kernels, Level};
+use crate::layout::{Index, Layout, Shape};
+
+/// From this many blocks on, a row is long enough to be the inner loop.
+const LONG_ROW: usize = 8;
+/// Fewer items than this do not repay a kernel call for each column.
+const FEWEST_FOR_COLUMNS: usize = 3;
+
+pub(super) enum Places {
+    Stride(isize),
+    /// Item `i` is at `(indices[i] - indices[0]) * scale`.
+    List {
+        indices: Arc<Vec<Index>>,
+        scale: isize,
+    },
+}
+
+pub(super) struct Copies {
+    places: Places,
+    item: Arc<Program>,
+    method: Method,
+    shuffled: Option<Box<Shuffled>>,
+}
+
+enum Method {
+    /// The items are blocks that touch.
+    Contiguous,
+    /// The items are blocks.
+    Blocks(Column),
+    /// Each item is a row of this many blocks.
+    Rows(Class, Grid, usize),
+    Columns(Columns),
+    Each,
+}
+
+impl Copies {
+    /// Any number of copies of `layout`, which has origin 0 and the program `item`.
+    pub fn strided(stride: isize, layout: &Layout, item: Arc<Program>, level: Level) -> Self {
+        let size = layout.size();
+        let method = match layout.shape() {
+            Shape::Run if stride == size as isize => Method::Contiguous,
+            Shape::Run => Method::Blocks(Column::new(size, stride, size)),
+            Shape::Repeat { count, stride: step, item: block } if block.is_run() && *count >= LONG_ROW => {
+                let width = block.size();
+                let (packed_step, packed_row) = (width as isize, size as isize);
+                let grid = Grid { width, data_step: *step, packed_step, data_row: stride, packed_row };
+                let rows = Method::Rows(Class::of(width), grid, *count);
+                Columns::transposed(layout, &grid, *count).map_or(rows, Method::Columns)
+            }
+            _ => Columns::strided(layout, stride).map_or(Method::Each, Method::Columns),
+        };
+        let shuffled = Shuffled::new(layout, stride, level).map(Box::new);
+        Self { places: Places::Stride(stride), item, method, shuffled }
+    }
+
+    /// The copies of `layout` that form `whole`.
+    pub fn listed(places: Places, whole: &Layout, layout: &Layout, item: Arc<Program>) -> Self {
+        let (Places::List { scale, .. } | Places::Stride(scale)) = places;
+        let method = match layout.shape() {
+            Shape::Run => Method::Blocks(Column::new(layout.size(), scale, layout.size())),
+            _ => Columns::listed(layout, scale, whole).map_or(Method::Each, Method::Columns),
+        };
+        Self { places, item, method, shuffled: None }
+    }
+
+    /// The sides of item `i`.
+    #[inline(always)]
+    fn place(&self, sides: Sides, i: usize) -> Sides {
+        let offset = match &self.places {
+            Places::Stride(stride) => i as isize * stride,
+            Places::List { indices, scale } => (indices[i] as isize - indices[0] as isize) * scale,
+        };
+        sides.offset(offset, i * self.item.size())
+    }
+
+    /// The sides and the indices from which a column's kernel finds item `i` and those after it.
+    #[inline(always)]
+    fn start(&self, sides: Sides, i: usize) -> (Sides, *const Index) {
+        match &self.places {
+            Places::Stride(_) => (self.place(sides, i), std::ptr::null()),
+            Places::List { indices, scale } => {
+                let index_zero = (indices[0] as isize).wrapping_mul(-scale);
+                (sides.offset(index_zero, i * self.item.size()), indices[i..].as_ptr())
+            }
+        }
+    }
+
+    /// Runs whole `items`. `sides` are those of item 0.
+    ///
+    /// # Safety
+    /// Each of the items meets the contract of [`Program::run`].
+    #[inline]
+    pub unsafe fn run(&self, kernels: &Kernels, sides: Sides, mut items: Range<usize>) {
+        // SAFETY: by the contract.
+        unsafe {
+            if let Some(shuffled) = &self.shuffled {
+                items.start += shuffled.run(kernels, self.place(sides, items.start), items.len());
+            }
+            if items.is_empty() {
+                return;
+            }
+            let (first, indices) = self.start(sides, items.start);
+            match &self.method {
+                Method::Blocks(column) => column.run(kernels, first, indices, items.len()),
+                Method::Contiguous => kernels.block(first.data, first.packed, items.len() * self.item.size()),
+                Method::Rows(class, grid, count) => {
+                    kernels.strided(*class, grid, first.data, first.packed, *count, items.len());
+                }
+                Method::Columns(columns) if items.len() >= FEWEST_FOR_COLUMNS && columns.serves(kernels) => {
+                    columns.run(kernels, first, indices, items.len());
+                }
+                Method::Columns(_) | Method::Each => self.run_each(kernels, sides, items),
+            }
+        }
+    }
+
+    /// # Safety
+    /// As for [`run`](Self::run).
+    #[inline(never)]
+    unsafe fn run_each(&self, kernels: &Kernels, sides: Sides, items: Range<usize>) {
+        // SAFETY: by the contract.
+        items.for_each(|i| unsafe { self.item.run(kernels, self.place(sides, i)) });
+    }
+
+    /// Runs a `range` of stream bytes.
+    ///
+    /// # Safety
+    /// As for [`Program::run_range`].
+    pub unsafe fn run_range(&self, kernels: &Kernels, sides: Sides, range: Range<usize>) {
+        let size = self.item.size();
+        let (first, skipped) = (range.start / size, range.start % size);
+        let (last, taken) = (range.end / size, range.end % size);
+        // SAFETY: by the contract; the three parts make up the range.
+        unsafe {
+            let part = |i, bytes: Range<usize>| {
+                if !bytes.is_empty() {
+                    self.item.run_range(kernels, self.place(sides, i), bytes);
+                }
+            };
+            if first == last {
+                return part(first, skipped..taken);
+            }
+            if skipped > 0 {
+                part(first, skipped..size);
+            }
+            self.run(kernels, sides, first + usize::from(skipped > 0)..last);
+            part(last, 0..taken);
+        }
+    }
+
+    pub fn heap_size(&self) -> usize {
+        let columns = if let Method::Columns(columns) = &self.method { columns.heap_size() } else { 0 };
+        size_of::<Program>() + self.item.heap_size() + columns + self.shuffled.as_deref().map_or(0, size_of_val)
+    }
+}

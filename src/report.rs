@@ -1,0 +1,68 @@
+//! The summary that `SFPACK_REPORT=1` prints at exit.
+
+use std::io::Write;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU64};
+
+use crate::kernel::Level;
+
+static ENABLED: AtomicBool = AtomicBool::new(false);
+
+pub static LINKS: Tally = Tally::new();
+pub static INDEX_PLANS: Tally = Tally::new();
+pub static INDEX_CALLS: Tally = Tally::new();
+
+/// Counts events and their bytes, while the report is on.
+pub struct Tally {
+    events: AtomicU64,
+    bytes: AtomicU64,
+}
+
+impl Tally {
+    const fn new() -> Self {
+        Self { events: AtomicU64::new(0), bytes: AtomicU64::new(0) }
+    }
+
+    #[inline(always)]
+    pub fn add(&self, bytes: usize) {
+        if ENABLED.load(Relaxed) {
+            self.events.fetch_add(1, Relaxed);
+            self.bytes.fetch_add(bytes as u64, Relaxed);
+        }
+    }
+
+    fn events(&self) -> u64 {
+        self.events.load(Relaxed)
+    }
+
+    fn bytes(&self) -> u64 {
+        self.bytes.load(Relaxed)
+    }
+}
+
+#[used]
+#[unsafe(link_section = ".init_array")]
+static AT_LOAD: extern "C" fn() = start;
+
+extern "C" fn start() {
+    if std::env::var_os("SFPACK_REPORT").is_some_and(|value| value == "1") {
+        ENABLED.store(true, Relaxed);
+        // SAFETY: `print` is a function of this library, which stays loaded.
+        unsafe { libc::atexit(print) };
+    }
+}
+
+extern "C" fn print() {
+    let level = Level::current().map_or("no".into(), |level| level.name().to_string_lossy());
+    let text = format!(
+        "sfpack {} in process {}, {level} kernels\n  pack ABI: {} links, {} plans, {} kernel calls, {} bytes\n",
+        env!("CARGO_PKG_VERSION"),
+        std::process::id(),
+        LINKS.events(),
+        INDEX_PLANS.events(),
+        INDEX_CALLS.events(),
+        INDEX_CALLS.bytes(),
+    );
+    // One write keeps the lines of several ranks apart. There is nobody to tell if it fails.
+    let _ = std::io::stderr().write_all(text.as_bytes());
+}

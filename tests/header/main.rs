@@ -1,0 +1,74 @@
+//! Generates `include/sfpack.h`, and fails if the committed one is stale.
+
+use std::fs;
+use std::path::Path;
+
+use cbindgen::{Builder, Config, DocumentationStyle, Language, Style};
+
+/// The files of `src/capi` that the header declares, in its order.
+const SOURCES: [&str; 7] = ["types", "info", "link", "kernels", "plan", "cache", "compare"];
+const EXPORT: &str = "#[unsafe(export_name = symbol!(\"";
+
+/// The sources as cbindgen can read them, and the functions that they export.
+fn exports(root: &Path) -> (String, Vec<String>) {
+    let (mut source, mut names) = (String::new(), Vec::new());
+    for file in SOURCES {
+        let text = fs::read_to_string(root.join(format!("src/capi/{file}.rs"))).unwrap();
+        let mut lines = text.lines().filter(|line| !line.starts_with("//!")).peekable();
+        while let Some(mut line) = lines.next() {
+            if let Some(name) = line.strip_prefix(EXPORT).and_then(|rest| rest.strip_suffix("\"))]")) {
+                assert!(
+                    lines.peek().unwrap().contains(&format!("fn {name}(")),
+                    "{name} is exported under another name"
+                );
+                names.push(name.to_owned());
+                line = "#[no_mangle]";
+            }
+            source.extend([line, "\n"]);
+        }
+    }
+    (source, names)
+}
+
+fn generate(root: &Path) -> String {
+    let (source, names) = exports(root);
+    let source_path = Path::new(env!("CARGO_TARGET_TMPDIR")).join("exports.rs");
+    fs::write(&source_path, source).unwrap();
+
+    let mut config = Config {
+        language: Language::C,
+        cpp_compat: true,
+        no_includes: true,
+        usize_is_size_t: true,
+        style: Style::Type,
+        line_length: 120,
+        documentation_style: DocumentationStyle::Doxy,
+        ..Config::default()
+    };
+    config.export.exclude = ["PetscErrorCode", "PetscInt", "PetscMemType", "PetscCopyMode"].map(String::from).into();
+    let handles = [("Link", "_n_PetscSFPack"), ("IndexPlan", "_n_PetscSFPackOpt")];
+    config.export.rename = handles.map(|(ours, tag)| (ours.to_owned(), format!("struct {tag}"))).into();
+    let mut declarations = Vec::new();
+    Builder::new().with_config(config).with_src(source_path).generate().unwrap().write(&mut declarations);
+
+    let renames: String = names.iter().map(|name| format!("#define {name} {name}_int64\n")).collect();
+    format!(
+        "{}\n#define SFPACK_VERSION \"{}\"\n\n#ifdef SFPACK_INT64\n#define SFPACK_SYMBOL(name) name##_int64\n{renames}\
+         #else\n#define SFPACK_SYMBOL(name) name\n#endif\n\n{}\n{}",
+        include_str!("preamble.h"),
+        env!("CARGO_PKG_VERSION"),
+        String::from_utf8(declarations).unwrap(),
+        include_str!("postamble.h"),
+    )
+}
+
+#[test]
+fn committed_header_is_current() {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let (path, generated) = (root.join("include/sfpack.h"), generate(root));
+    if std::env::var_os("SFPACK_UPDATE_HEADER").is_some() {
+        fs::write(&path, &generated).unwrap();
+    }
+    let is_current = fs::read_to_string(path).unwrap() == generated;
+    assert!(is_current, "include/sfpack.h is stale: run `SFPACK_UPDATE_HEADER=1 cargo test --test header`");
+}
