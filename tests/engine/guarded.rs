@@ -14,10 +14,11 @@ static NOISE: LazyLock<Vec<u8>> = LazyLock::new(|| {
 /// The mapping, and beside it an ordinary copy for the plain loop to work on.
 pub struct Guarded {
     mapping: *mut u8,
+    len: usize,
     /// Where offset 0 lies, which may be outside the mapping.
     zero: isize,
-    open: Vec<Range<usize>>,
-    expected: Vec<u8>,
+    /// The start and the copy of each stretch of open pages.
+    open: Vec<(usize, Vec<u8>)>,
 }
 
 impl Guarded {
@@ -30,31 +31,30 @@ impl Guarded {
         let (against_upper, odd) = (span.next_multiple_of(page) - span, random.below(page));
         let start = page + random.pick(&[0, against_upper, against_upper, odd]);
         let (len, zero) = ((start + span).next_multiple_of(page) + page, start as isize - low);
-        let mut used = vec![false; len / page];
-        for element in elements {
-            used[(zero + element.start) as usize / page..((zero + element.end) as usize).div_ceil(page)].fill(true);
-        }
         // SAFETY: a new anonymous mapping affects no other memory.
         let mapping = unsafe {
             libc::mmap(std::ptr::null_mut(), len, libc::PROT_NONE, libc::MAP_PRIVATE | libc::MAP_ANONYMOUS, -1, 0)
         };
         assert_ne!(mapping, libc::MAP_FAILED);
-        let mut memory = Self { mapping: mapping.cast(), zero, open: Vec::new(), expected: vec![0; len] };
-        let mut end = 0;
-        for pages in used.chunk_by(|a, b| a == b) {
-            let bytes = end..end + pages.len() * page;
-            end = bytes.end;
-            if pages[0] {
-                let first = mapping.wrapping_byte_add(bytes.start);
-                // SAFETY: these are whole pages of the mapping.
-                assert_eq!(unsafe { libc::mprotect(first, bytes.len(), libc::PROT_READ | libc::PROT_WRITE) }, 0);
-                for chunk in memory.expected[bytes.clone()].chunks_mut(1024) {
-                    chunk.copy_from_slice(&NOISE[random.below(NOISE.len() - 1024)..][..chunk.len()]);
-                }
-                memory.open.push(bytes);
+        let pages = |element: &Range<isize>| {
+            (zero + element.start) as usize / page..((zero + element.end) as usize).div_ceil(page)
+        };
+        let mut used: Vec<_> = elements.iter().flat_map(pages).collect();
+        used.dedup();
+        used.sort_unstable();
+        used.dedup();
+        let open = |pages: &[usize]| {
+            let (start, mut copy) = (pages[0] * page, vec![0; pages.len() * page]);
+            // SAFETY: these are whole pages of the mapping.
+            let status =
+                unsafe { libc::mprotect(mapping.byte_add(start), copy.len(), libc::PROT_READ | libc::PROT_WRITE) };
+            assert_eq!(status, 0);
+            for chunk in copy.chunks_mut(1024) {
+                chunk.copy_from_slice(&NOISE[random.below(NOISE.len() - 1024)..][..chunk.len()]);
             }
-        }
-        memory
+            (start, copy)
+        };
+        Self { mapping: mapping.cast(), len, zero, open: used.chunk_by(|a, b| a + 1 == *b).map(open).collect() }
     }
 
     pub fn base(&self) -> *mut u8 {
@@ -63,25 +63,27 @@ impl Guarded {
 
     /// The plain loop's copy, from `offset` on.
     pub fn expected(&mut self, offset: isize) -> &mut [u8] {
-        &mut self.expected[(self.zero + offset) as usize..]
+        let at = (self.zero + offset) as usize;
+        let stretch = self.open.partition_point(|(start, _)| *start <= at) - 1;
+        let (start, copy) = &mut self.open[stretch];
+        &mut copy[at - *start..]
     }
 
     /// Gives the mapping what the copy holds.
     pub fn load(&mut self) {
-        for bytes in &self.open {
-            // SAFETY: open pages are writable, and the copy is as long as the mapping.
-            unsafe { self.mapping.add(bytes.start).copy_from(self.expected[bytes.start..].as_ptr(), bytes.len()) };
+        for (start, copy) in &self.open {
+            // SAFETY: open pages are writable.
+            unsafe { self.mapping.add(*start).copy_from(copy.as_ptr(), copy.len()) };
         }
     }
 
     /// The offset of the first byte that differs from the copy.
     pub fn first_difference(&self) -> Option<isize> {
-        self.open.iter().find_map(|bytes| {
+        self.open.iter().find_map(|(start, expected)| {
             // SAFETY: open pages are readable, and no kernel is running.
-            let found = unsafe { std::slice::from_raw_parts(self.mapping.add(bytes.start), bytes.len()) };
-            let expected = &self.expected[bytes.clone()];
+            let found = unsafe { std::slice::from_raw_parts(self.mapping.add(*start), expected.len()) };
             let same = || found.iter().zip(expected).take_while(|(a, b)| a == b).count();
-            (found != expected).then(|| (bytes.start + same()) as isize - self.zero)
+            (found != expected).then(|| (start + same()) as isize - self.zero)
         })
     }
 }
@@ -89,6 +91,6 @@ impl Guarded {
 impl Drop for Guarded {
     fn drop(&mut self) {
         // SAFETY: this is the whole mapping, which nothing uses any more.
-        unsafe { libc::munmap(self.mapping.cast(), self.expected.len()) };
+        unsafe { libc::munmap(self.mapping.cast(), self.len) };
     }
 }

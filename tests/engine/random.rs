@@ -52,7 +52,7 @@ impl Random {
 
 /// Writes past the test harness, which hides the output of a test that passes or crashes.
 fn announce(message: std::fmt::Arguments) {
-    writeln!(std::io::stderr(), "{message}").unwrap();
+    std::io::stderr().write_all(format!("{message}\n").as_bytes()).unwrap();
 }
 
 pub static LEVELS: LazyLock<Vec<Level>> = LazyLock::new(|| {

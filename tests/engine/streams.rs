@@ -1,11 +1,13 @@
 //! Copies of nested layouts: whole, in pieces, and from one layout to another.
 
 use sfpack::kernel::{Op, Operations};
+use sfpack::layout::{Layout, Run};
 use sfpack::plan::{Stream, Typed, transfer};
 
 use crate::arithmetic::Kind;
 use crate::check::{Action, Block, Check};
-use crate::layouts::{Sample, are_distinct};
+use crate::layouts::{Lanes, Sample, are_disjoint};
+use crate::lists;
 use crate::random::{LEVELS, Random, cases};
 
 /// Bytes to copy, or numbers to add.
@@ -18,11 +20,14 @@ fn work(random: &mut Random) -> (Kind, Action) {
 }
 
 /// A layout, an extent, a count, and the offset of each lane of that many copies.
-fn datatype(random: &mut Random, lane: usize) -> (Sample, isize, usize, Vec<isize>) {
+type Datatype = (Sample, isize, usize, Vec<isize>);
+
+fn datatype(random: &mut Random, lane: usize) -> Datatype {
+    let lanes = Lanes::new(random, lane);
     let (most, depth) = (random.pick(&[8, 40, 400, 4000]), random.below(4));
-    let sample = Sample::new(random, lane, most, depth);
+    let sample = Sample::new(random, lanes, most, depth);
     let count = random.size((4000 / sample.offsets.len()).max(3));
-    let extent = sample.stride(random, lane, count);
+    let extent = sample.stride(random, lanes, count);
     let offsets = sample.copies(count, extent);
     (sample, extent, count, offsets)
 }
@@ -32,46 +37,68 @@ fn blocks(data: &[isize], packed: impl Iterator<Item = isize>, lane: usize) -> V
     data.iter().zip(packed).map(|(&data, packed)| Block { data, packed, len: lane }).collect()
 }
 
+fn check_stream(random: &mut Random, kind: Kind, action: Action, datatype: Datatype) {
+    let ((Sample { layout, .. }, extent, count, offsets), lane) = (datatype, kind.size());
+    let blocks = blocks(&offsets, (0..).step_by(lane), lane);
+    for &level in LEVELS.iter() {
+        let stream = Stream::new(layout.clone(), extent, level);
+        let kernels = action.kernels(Operations::of(kind.scalar, level));
+        let case = format!("{level:?}, {count} of {} in {extent}", layout.describe("byte"));
+        let mut check = Check::new(random, kind, action, &blocks, false);
+        // SAFETY: the arrays hold every lane of the copies.
+        unsafe { stream.run(kernels, check.sides(), count) };
+        check.expect(&blocks, format_args!("{case}"));
+
+        let mut cuts = vec![0, blocks.len()];
+        for _ in 0..random.size(5) {
+            let cut = random.below(blocks.len());
+            cuts.extend([cut, cut + random.size(blocks.len() - cut) - 1]);
+        }
+        cuts.sort_unstable();
+        let mut pieces: Vec<_> = cuts.windows(2).map(|ends| ends[0]..ends[1]).collect();
+        match random.below(3) {
+            0 => pieces.reverse(),
+            1 => random.shuffle(&mut pieces),
+            _ => {}
+        }
+        for piece in pieces {
+            let range = piece.start * lane..piece.end * lane;
+            // Now and then the piece has arrays of its own, so that reading beyond it faults too.
+            let own = &blocks[piece];
+            let mut alone = (!own.is_empty() && random.one_in(4)).then(|| Check::new(random, kind, action, own, false));
+            let check = alone.as_mut().unwrap_or(&mut check);
+            // SAFETY: the arrays hold every lane of the range.
+            unsafe { stream.run_range(kernels, check.sides().offset(0, range.start), count, range.clone()) };
+            check.expect(own, format_args!("bytes {range:?}, {case}"));
+        }
+    }
+}
+
 #[test]
 fn streams_match_the_plain_loop_whole_and_in_pieces() {
-    cases(700, |random| {
+    cases(1000, |random| {
         let (kind, action) = work(random);
-        let lane = kind.size();
-        let (Sample { layout, .. }, extent, count, offsets) = datatype(random, lane);
-        let blocks = blocks(&offsets, (0..).step_by(lane), lane);
-        for &level in LEVELS.iter() {
-            let stream = Stream::new(layout.clone(), extent, level);
-            let kernels = action.kernels(Operations::of(kind.scalar, level));
-            let case = format!("{level:?}, {count} of {} in {extent}", layout.describe("byte"));
-            let mut check = Check::new(random, kind, action, &blocks, false);
-            // SAFETY: the arrays hold every lane of the copies.
-            unsafe { stream.run(kernels, check.sides(), count) };
-            check.expect(&blocks, format_args!("{case}"));
+        let datatype = datatype(random, kind.size());
+        check_stream(random, kind, action, datatype);
+    });
+}
 
-            let mut cuts = vec![0, blocks.len()];
-            for _ in 0..random.size(5) {
-                let cut = random.below(blocks.len());
-                cuts.extend([cut, cut + random.size(blocks.len() - cut) - 1]);
-            }
-            cuts.sort_unstable();
-            let mut pieces: Vec<_> = cuts.windows(2).map(|ends| ends[0]..ends[1]).collect();
-            match random.below(3) {
-                0 => pieces.reverse(),
-                1 => random.shuffle(&mut pieces),
-                _ => {}
-            }
-            for piece in pieces {
-                let range = piece.start * lane..piece.end * lane;
-                // Now and then the piece has arrays of its own, so that reading beyond it faults too.
-                let own = &blocks[piece];
-                let mut alone =
-                    (!own.is_empty() && random.one_in(4)).then(|| Check::new(random, kind, action, own, false));
-                let check = alone.as_mut().unwrap_or(&mut check);
-                // SAFETY: the arrays hold every lane of the range.
-                unsafe { stream.run_range(kernels, check.sides().offset(0, range.start), count, range.clone()) };
-                check.expect(own, format_args!("bytes {range:?}, {case}"));
-            }
+#[test]
+fn offsets_beyond_32_bits_are_not_cut() {
+    cases(60, |random| {
+        let (kind, action) = work(random);
+        let (lane, far) = (kind.size(), random.pick(&[1 << 31, 1 << 32, -1 << 32, (1 << 32) + 16]));
+        let (len, longest, clusters) = (random.size(400), random.pick(&[1, 3]), random.pick(&[2, 2, 5, 400]));
+        let mut runs = Vec::new();
+        for (i, place) in lists::pattern(random, len).into_iter().enumerate() {
+            let offset = place * (longest * lane) as isize + (i * clusters / len % 2) as isize * far;
+            runs.push(Run { offset, len: lane * (1 + random.below(longest)) });
         }
+        let offsets = runs.iter().flat_map(|run| (run.offset..run.end()).step_by(lane)).collect();
+        let sample = Sample { layout: Layout::from_runs(runs), offsets };
+        let (extent, count) = (random.pick(&[1 << 16, far]), random.size(4));
+        let offsets = sample.copies(count, extent);
+        check_stream(random, kind, action, (sample, extent, count, offsets));
     });
 }
 
@@ -83,7 +110,7 @@ fn transfers_match_the_plain_loop() {
         let types = [datatype(random, lane), datatype(random, lane)];
         let blocks = blocks(&types[0].3, types[1].3.iter().copied(), lane);
         // A packed side that names a byte twice can only be read.
-        let is_writable = are_distinct(&types[1].3[..blocks.len()]);
+        let is_writable = are_disjoint(&types[1].3[..blocks.len()], lane);
         let action = if is_writable { action } else { Action::Unpack(action.op()) };
         for &level in LEVELS.iter() {
             let streams =
