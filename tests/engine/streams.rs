@@ -1,6 +1,6 @@
 //! Copies of nested layouts: whole, in pieces, and from one layout to another.
 
-use sfpack::kernel::{Op, Operations};
+use sfpack::kernel::{Op, Operations, Scalar};
 use sfpack::layout::{Layout, Run};
 use sfpack::plan::{Stream, Typed, transfer};
 
@@ -22,8 +22,12 @@ fn work(random: &mut Random) -> (Kind, Action) {
 /// A layout, an extent, a count, and the offset of each lane of that many copies.
 type Datatype = (Sample, isize, usize, Vec<isize>);
 
-fn datatype(random: &mut Random, lane: usize) -> Datatype {
-    let lanes = Lanes::new(random, lane);
+fn datatype(random: &mut Random, kind: Kind) -> Datatype {
+    let mut lanes = Lanes::new(random, kind.size());
+    // Reals that overlap in part can become NaNs, and the sum of two NaNs has the payload of either.
+    if matches!(kind.scalar, Scalar::Real(_)) {
+        lanes.grain = kind.size() as isize;
+    }
     let (most, depth) = (random.pick(&[8, 40, 400, 4000]), random.below(4));
     let sample = Sample::new(random, lanes, most, depth);
     let count = random.size((4000 / sample.offsets.len()).max(3));
@@ -78,7 +82,7 @@ fn check_stream(random: &mut Random, kind: Kind, action: Action, datatype: Datat
 fn streams_match_the_plain_loop_whole_and_in_pieces() {
     cases(1000, |random| {
         let (kind, action) = work(random);
-        let datatype = datatype(random, kind.size());
+        let datatype = datatype(random, kind);
         check_stream(random, kind, action, datatype);
     });
 }
@@ -107,7 +111,7 @@ fn transfers_match_the_plain_loop() {
     cases(400, |random| {
         let (kind, action) = work(random);
         let lane = kind.size();
-        let types = [datatype(random, lane), datatype(random, lane)];
+        let types = [datatype(random, kind), datatype(random, kind)];
         let blocks = blocks(&types[0].3, types[1].3.iter().copied(), lane);
         // A packed side that names a byte twice can only be read.
         let is_writable = are_disjoint(&types[1].3[..blocks.len()], lane);
