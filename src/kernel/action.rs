@@ -47,6 +47,12 @@ impl<C: Combine, const FETCH: bool> Action for Reduce<C, FETCH> {
 
     #[inline(always)]
     fn apply<Chunk: Copy>(u: Chunk, p: Chunk) -> (Chunk, Chunk) {
+        #[cfg(target_arch = "x86_64")]
+        if const { size_of::<Chunk>() == 8 && size_of::<C::Lane>() < 8 } {
+            use std::mem::transmute_copy as cast;
+            // SAFETY: both types have eight bytes, and any bits are a value of either.
+            return (unsafe { cast(&super::chunk::in_vector(cast(&u), cast(&p), |u, p| Self::apply(u, p).0)) }, u);
+        }
         let mut result = u;
         let (results, partners) = ((&raw mut result).cast::<C::Lane>(), (&raw const p).cast::<C::Lane>());
         let mut lane = 0;
@@ -137,5 +143,20 @@ impl<V: Number, I: Number, const MAX: bool> Combine for Locate<V, I, MAX> {
             value: select(better, { u.value }.assigned(p.value), u.value),
             index: select(better | wins_tie, p.index, u.index),
         }
+    }
+}
+
+/// [`Locate`] on two `i32`, the common pair, as one comparison that vectors can do.
+pub struct LocateInts<const MAX: bool>;
+
+impl<const MAX: bool> Combine for LocateInts<MAX> {
+    type Lane = u64;
+
+    #[inline(always)]
+    fn combine(u: u64, p: u64) -> u64 {
+        // The value goes on top, and below it the index, mapped so that the smaller one wins.
+        let value_on_top = |pair: u64| if cfg!(target_endian = "little") { pair.rotate_left(32) } else { pair };
+        let rank = |pair| (value_on_top(pair) ^ if MAX { 0x7fff_ffff } else { 0x8000_0000 }) as i64;
+        std::hint::select_unpredictable((rank(u) < rank(p)) == MAX, p, u)
     }
 }

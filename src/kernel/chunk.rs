@@ -18,3 +18,20 @@ pub type B16 = [u64; 2];
 pub type B32 = [B16; 2];
 #[cfg(not(target_arch = "x86_64"))]
 pub type B64 = [B16; 4];
+
+/// Applies `operation` to two 8-byte chunks as the low halves of vectors. Left to itself, the
+/// compiler takes them apart with shifts, at twice the cost.
+#[cfg(target_arch = "x86_64")]
+#[inline(always)]
+pub fn in_vector(u: B8, p: B8, operation: impl Fn(B16, B16) -> B16) -> B8 {
+    use std::arch::x86_64::{_mm_cvtsi64_si128, _mm_cvtsi128_si64};
+    // SAFETY: every x86-64 CPU has SSE2, and the assembly has no instructions.
+    unsafe {
+        let opaque = |mut vector: B16| {
+            std::arch::asm!("/* {} */", inout(xmm_reg) vector, options(pure, nomem, nostack, preserves_flags));
+            vector
+        };
+        let [u, p] = [u, p].map(|half| opaque(_mm_cvtsi64_si128(half as i64)));
+        _mm_cvtsi128_si64(opaque(operation(u, p))) as B8
+    }
+}

@@ -94,7 +94,7 @@ impl<A: Action, Head: Copy, Tail: Copy> Mover for Ends<A, Head, Tail> {
     }
 }
 
-/// A block of a cache line or more: a loop of lines, and an overlapping last one as in [`Ends`].
+/// A block of a cache line or more: a loop of lines, and overlapping first and last ones as in [`Ends`].
 pub struct Long<A>(PhantomData<A>);
 
 /// From this width on, the C library's copy is faster than the loop.
@@ -114,13 +114,17 @@ impl<A: Action> Mover for Long<A> {
                 let (from, to) = if A::WRITES_DATA { (packed, data) } else { (data, packed) };
                 return std::ptr::copy(from, to, width);
             }
+            let first = Pending::<A, B64>::compute(data, packed, 0);
             let last = Pending::<A, B64>::compute(data, packed, width - size_of::<B64>());
-            let mut at = 0;
+            // Between them, stores that stay within one line are up to twice as fast.
+            let written = if A::WRITES_DATA { data } else { packed };
+            let mut at = size_of::<B64>() - (written.addr() % size_of::<B64>() & !(size_of::<A::Lane>() - 1));
             while at < last.at {
                 Pending::<A, B64>::compute(data, packed, at).store(data, packed);
                 at += size_of::<B64>();
                 keep_loop_as_written();
             }
+            first.store(data, packed);
             last.store(data, packed);
         }
     }

@@ -140,7 +140,10 @@ macro_rules! with_bits {
 }
 
 fn reduction(scalar: Scalar, op: Op, level: Level) -> Option<Directions> {
+    const INTS: [Scalar; 2] = [Scalar::IntegerPair(Integer::I32), Scalar::IntegerCouple(Integer::I32)];
     Some(match (scalar, op) {
+        (_, Op::Maxloc) if INTS.contains(&scalar) => occasional::<LocateInts<true>>(level),
+        (_, Op::Minloc) if INTS.contains(&scalar) => occasional::<LocateInts<false>>(level),
         (Scalar::IntegerPair(integer) | Scalar::IntegerCouple(integer), Op::Maxloc | Op::Minloc) => {
             with_integer!(integer, T => locate::<T, T>(op))
         }

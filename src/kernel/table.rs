@@ -58,6 +58,8 @@ pub struct Kernels {
     pub windows: Option<WindowsKernel>,
     pub writes_data: bool,
     pub writes_packed: bool,
+    /// Whether the side that is written is not read.
+    pub copies: bool,
     /// Blocks must be multiples of this many bytes.
     pub lane: usize,
 }
@@ -146,6 +148,7 @@ impl Kernels {
             windows: None,
             writes_data: M::Action::WRITES_DATA,
             writes_packed: M::Action::WRITES_PACKED,
+            copies: M::Action::COPIES,
             lane: M::GRAIN,
         }
     }
@@ -193,7 +196,10 @@ impl Kernels {
         #[cfg(target_arch = "x86_64")]
         if level == Level::Avx512 {
             table.shuffle = Some(x86::avx512_shuffle::<A>);
-            table.windows = Some(x86::avx512_windows::<A>);
+            // A fetch would load each window's stream from under the last one's store, and stall.
+            if const { !(A::WRITES_DATA && A::WRITES_PACKED) } {
+                table.windows = Some(x86::avx512_windows::<A>);
+            }
         }
         table
     }
@@ -241,9 +247,8 @@ impl Kernels {
     fn cover_with_pieces<I: Isa, M: Mover>(&mut self) {
         self.cover::<I, M>();
         if const { suits::<M>() } {
-            if let Some(slots) = &mut self.pieces {
-                install(slots, &PIECE_STARTS, M::NARROWEST, M::WIDEST, I::pieces::<M>());
-            }
+            let slots = self.pieces.as_mut().map_or(&mut [][..], |slots| slots);
+            install(slots, &PIECE_STARTS, M::NARROWEST, M::WIDEST, I::pieces::<M>());
         }
     }
 

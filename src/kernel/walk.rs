@@ -102,12 +102,32 @@ pub fn keep_loop_as_written() {
     }
 }
 
-/// Calls `visit` on `0..count`, four to a loop iteration where the mover is only a few instructions.
+/// From this many bytes on, an indexed walk has probably left the second cache, and prefetches.
+const PREFETCH_FROM: usize = 1 << 19;
+/// How many blocks ahead it does so.
+const AHEAD: usize = 24;
+
+/// Asks for the first and the last line of a block.
 #[inline(always)]
-fn for_each_block<M: Mover>(count: usize, mut visit: impl FnMut(usize)) {
-    let mut i = 0;
+fn prefetch<M: Mover>(block: *const u8, width: usize) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: a prefetch never faults.
+    unsafe {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T0>(block.cast());
+        if M::WIDEST > 16 {
+            _mm_prefetch::<_MM_HINT_T0>(block.wrapping_add(width - 1).cast());
+        }
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = (block, width, M::WIDEST);
+}
+
+/// Calls `visit` on `i..count`, four to a loop iteration where the mover is only a few instructions.
+#[inline(always)]
+fn for_each_block<M: Mover>(mut i: usize, count: usize, mut visit: impl FnMut(usize)) {
     if M::WIDEST <= 32 {
-        while i < count & !3 {
+        while i + 4 <= count {
             visit(i);
             visit(i + 1);
             visit(i + 2);
@@ -131,6 +151,7 @@ fn for_each_block<M: Mover>(count: usize, mut visit: impl FnMut(usize)) {
 pub unsafe fn strided<M: Mover>(mut data: *mut u8, mut packed: *mut u8, count: usize, rows: usize, grid: Grid) {
     for _ in 0..rows {
         for_each_block::<M>(
+            0,
             count,
             #[inline(always)]
             |i| {
@@ -167,17 +188,22 @@ pub unsafe fn indexed<M: Mover>(data: *mut u8, packed: *mut u8, count: usize, in
 /// As for [`indexed`].
 #[inline(always)]
 unsafe fn indexed_loop<M: Mover>(data: *mut u8, packed: *mut u8, count: usize, indices: *const Index, grid: Grid) {
-    for_each_block::<M>(
-        count,
-        #[inline(always)]
-        |i| {
-            // SAFETY: by the contract.
-            unsafe {
-                let data = data.wrapping_offset((*indices.add(i) as isize).wrapping_mul(grid.data_step));
-                M::block(data, packed.wrapping_offset(i as isize * grid.packed_step), grid.width);
-            }
-        },
-    );
+    // SAFETY: by the contract; only indices below `count` are read.
+    unsafe {
+        let place = |i: usize| data.wrapping_offset((*indices.add(i) as isize).wrapping_mul(grid.data_step));
+        let fetched = if count * grid.width >= PREFETCH_FROM { count.saturating_sub(AHEAD) } else { 0 };
+        for i in 0..fetched {
+            prefetch::<M>(place(i + AHEAD), grid.width);
+            M::block(place(i), packed.wrapping_offset(i as isize * grid.packed_step), grid.width);
+            keep_loop_as_written();
+        }
+        for_each_block::<M>(
+            fetched,
+            count,
+            #[inline(always)]
+            |i| M::block(place(i), packed.wrapping_offset(i as isize * grid.packed_step), grid.width),
+        );
+    }
 }
 
 /// # Safety

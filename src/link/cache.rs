@@ -1,7 +1,6 @@
 //! The caller's two lists of links: those available, and those in use under a pair of keys.
 
 use std::cell::Cell;
-use std::ptr::null_mut;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::Link;
@@ -16,6 +15,7 @@ pub type Keys = [usize; 2];
 pub(super) struct Listing {
     next: Cell<*mut Link>,
     keys: Cell<Keys>,
+    is_listed: Cell<bool>,
 }
 
 /// The caller's struct has no room for a lock, so all caches share one.
@@ -45,8 +45,21 @@ fn seek(list: &Cell<*mut Link>, wanted: impl Fn(&Link) -> bool) -> &Cell<*mut Li
 /// Takes the link that `cell` points to out of its list.
 fn unlink(cell: &Cell<*mut Link>) -> Option<*mut Link> {
     // SAFETY: listed links are live.
-    let next = unsafe { cell.get().as_ref() }?.listing.next.replace(null_mut());
-    Some(cell.replace(next))
+    let listing = &unsafe { cell.get().as_ref() }?.listing;
+    listing.is_listed.set(false);
+    Some(cell.replace(listing.next.take()))
+}
+
+/// Puts `link` under `keys` where `cell` points.
+///
+/// # Safety
+/// It is a live `Box<Link>` that is in no list.
+unsafe fn insert(cell: &Cell<*mut Link>, link: *mut Link, keys: Keys) {
+    // SAFETY: by the contract.
+    let listing = &unsafe { &*link }.listing;
+    listing.keys.set(keys);
+    listing.is_listed.set(true);
+    listing.next.set(cell.replace(link));
 }
 
 impl Link {
@@ -82,8 +95,7 @@ impl Cache {
             }
         };
         // SAFETY: it was listed, or is new.
-        unsafe { &*link }.listing.keys.set(keys);
-        seek(&self.in_use, |_| false).set(link);
+        unsafe { insert(seek(&self.in_use, |_| false), link, keys) };
         Ok(link)
     }
 
@@ -97,17 +109,17 @@ impl Cache {
     /// Makes `link` available, taking it off the list of those in use if it is still there.
     ///
     /// # Safety
-    /// It is a live `Box<Link>` that is in no other cache.
+    /// It is a live `Box<Link>`.
     pub unsafe fn reclaim(&self, link: *mut Link) -> Result {
         let _lock = lock();
         let is_it = |listed: &Link| std::ptr::eq(listed, link);
         ensure!(seek(&self.available, is_it).get().is_null(), WrongState, "the link has already been reclaimed");
         unlink(seek(&self.in_use, is_it));
-        // SAFETY: by the contract.
-        let listing = &unsafe { &*link }.listing;
-        ensure!(listing.next.get().is_null(), WrongState, "the link belongs to another cache");
-        listing.keys.take();
-        listing.next.set(self.available.replace(link));
+        // SAFETY: by the contract, and the check.
+        unsafe {
+            ensure!(!(*link).listing.is_listed.get(), WrongState, "the link belongs to another cache");
+            insert(&self.available, link, Keys::default());
+        }
         Ok(())
     }
 }

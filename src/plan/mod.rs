@@ -13,6 +13,7 @@ mod shuffled;
 mod stream;
 mod transfer;
 mod unit;
+mod unplanned;
 mod windows;
 
 pub use index::IndexPlan;

@@ -58,7 +58,10 @@ impl Shuffled {
     /// Each item meets the contract of [`Program::run`](super::Program::run).
     #[inline]
     pub unsafe fn run(&self, kernels: &Kernels, sides: Sides, count: usize) -> usize {
-        let Some(kernel) = kernels.shuffle else { return 0 };
+        // A load stalls if its window overlaps that of a recent store, whatever the masks.
+        let stalls = self.shuffle.data_step.unsigned_abs() < Window::WIDTH
+            || (kernels.writes_packed && self.shuffle.packed_step < Window::WIDTH);
+        let Some(kernel) = kernels.shuffle.filter(|_| kernels.copies || !stalls) else { return 0 };
         let windows = count.saturating_sub(self.reserved_items) / self.items_per_window;
         // SAFETY: by the contract, and the reserved items cover what an unmasked window overhangs.
         unsafe { kernel(sides.data.wrapping_offset(self.start), sides.packed, windows, &self.shuffle) };

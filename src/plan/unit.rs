@@ -1,7 +1,7 @@
 //! One datatype with its operations: the unit of index lists, and the plan of a datatype.
 
 use super::columns::{Column, Columns};
-use super::{IndexPlan, Sides, Stream, Typed, transfer};
+use super::{IndexPlan, Sides, Stream, Typed, transfer, unplanned};
 use crate::kernel::{Kernels, Level, Operations, Scalar};
 use crate::layout::{Index, Layout};
 
@@ -90,7 +90,10 @@ impl Unit {
                     let program = plan.and_then(|plan| plan.program(size, self.operations.level, sides));
                     match program {
                         Some(program) => program.run(kernels, sides),
-                        None => column.run(kernels, sides, indices, count),
+                        None if indices.is_null() => column.run(kernels, sides, indices, count),
+                        None => {
+                            unplanned::run(column, size, kernels, sides, std::slice::from_raw_parts(indices, count))
+                        }
                     }
                 }
                 Entries::Columns(columns) => columns.run(kernels, sides, indices, count),
