@@ -65,6 +65,8 @@ impl Builder {
     fn shortcuts(&mut self, layout: &Layout) -> Option<Box<Shortcuts>> {
         const FEWEST_RUNS: usize = 4;
         let (plain_cost, may_ascend) = match layout.shape() {
+            // Far beyond the second cache, wide blocks wait for memory, and the plain walk prefetches.
+            Shape::Indexed { item, .. } if item.size() >= 16 && layout.size() >= 3 << 20 => return None,
             Shape::Indexed { indices, item, .. } if item.is_run() => {
                 let sample = &indices[indices.len() / 2..];
                 (indices.len() * block_cost(item.size()), sample[..sample.len().min(8)].is_sorted())
