@@ -118,7 +118,7 @@ impl<A: Action> Mover for Long<A> {
             let last = Pending::<A, B64>::compute(data, packed, width - size_of::<B64>());
             // Between them, stores that stay within one line are up to twice as fast.
             let written = if A::WRITES_DATA { data } else { packed };
-            let mut at = size_of::<B64>() - (written.addr() % size_of::<B64>() & !(size_of::<A::Lane>() - 1));
+            let mut at = size_of::<B64>() - ((written.addr() % size_of::<B64>()) & !(size_of::<A::Lane>() - 1));
             while at < last.at {
                 Pending::<A, B64>::compute(data, packed, at).store(data, packed);
                 at += size_of::<B64>();

@@ -45,7 +45,7 @@ pub(super) unsafe fn run(column: &Column, size: usize, kernels: &Kernels, sides:
         if indices[next].checked_add(reach as Index) != Some(indices[next + reach]) {
             // Probing ever more rarely keeps it nearly free on a list without runs.
             next = indices.len().min(next + skip);
-            skip = 2 * skip;
+            skip *= 2;
             continue;
         }
         let len = run_length(&indices[next..]);
