@@ -161,11 +161,16 @@ static void leak_check_sees_a_lost_handle(void) {
   FOR_EACH(MPI_Datatype, type, lost) release(*type);
 }
 
+static void duplicate_a_vector(void) { release(duplicate(strided(2, 1, 3, MPI_INT))); }
+
 int main(void) {
   test_begin();
-  CHECK(!leaks(compare_all_pairs, 50));
+  /* MPICH 4.0 does in some runs, with no call to the library. */
+  bool mpi_leaks = leaks(duplicate_a_vector, 200);
+  if (mpi_leaks) skip("the heap checks on duplicated vectors", "this MPI leaks when it duplicates one");
+  CHECK(!leaks(compare_all_pairs, 50) || mpi_leaks);
+  CHECK(!leaks(unwrap, 2000) || mpi_leaks);
   CHECK(!leaks(compare_contiguous, 2000));
-  CHECK(!leaks(unwrap, 2000));
   CHECK(!leaks(free_only_derived_types, 2000));
   CHECK(!leaks(create_use_and_free, 100000));
   /* Last, since it leaves spare handles in MPI's pool that would hide a leak. */
