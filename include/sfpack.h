@@ -337,7 +337,8 @@ PetscErrorCode PetscSFPackGetInUse(PetscSFPackCache *cache,
 PetscErrorCode PetscSFPackReclaim(PetscSFPackCache *cache, PetscSFPack *link);
 
 /**
- * Frees a whole list, &cache.avail or a lone link, with its buffers, and nulls it. Safe after MPI_Finalize.
+ * Frees &cache.avail, or a link that is in no list, with its buffers, and nulls it. A link in use is
+ * PETSC_ERR_ARG_WRONGSTATE. Safe after MPI_Finalize.
  */
 PetscErrorCode PetscSFPackDestroyAvailable(PetscSFPack *avail);
 

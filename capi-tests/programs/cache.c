@@ -161,8 +161,22 @@ static void fill_and_destroy_a_cache(void) {
   destroy(&cache);
 }
 
+static void a_link_in_use_stays_in_its_cache(void) {
+  PetscSFPackCache cache = {0}, other = {0};
+  PetscSFPack link, found;
+  CALL(PetscSFPackGet(&cache, MPI_INT, &cache, NULL, &link));
+  FAILS(PETSC_ERR_ARG_WRONGSTATE, "in use", PetscSFPackDestroyAvailable(&link));
+  FAILS(PETSC_ERR_ARG_WRONGSTATE, "another unit", PetscSFPackSetUp_Host(&cache, link, MPI_DOUBLE));
+  FAILS(PETSC_ERR_ARG_WRONGSTATE, "another cache", PetscSFPackReclaim(&other, &link));
+  CALL(PetscSFPackSetUp_Host(&cache, link, MPI_INT));
+  CALL(PetscSFPackGetInUse(&cache, MPI_INT, &cache, NULL, PETSC_OWN_POINTER, &found));
+  CHECK(found == link && !other.avail);
+  CALL(PetscSFPackDestroyAvailable(&link));
+}
+
 int main(void) {
   test_begin();
+  a_link_in_use_stays_in_its_cache();
   links_are_reused();
   unit_and_both_keys_must_match();
   oldest_match_comes_first();

@@ -58,7 +58,7 @@ fn library_folder() -> PathBuf {
     path
 }
 
-fn empty_folder(name: &str) -> PathBuf {
+pub(crate) fn empty_folder(name: &str) -> PathBuf {
     let folder = library_folder().with_file_name("capi-tests").join(name);
     if folder.exists() {
         fs::remove_dir_all(&folder).expect("the last run's programs can be removed");
@@ -91,10 +91,15 @@ fn compile(source: &str, language: Language, folder: &Path) -> Vec<PathBuf> {
 }
 
 fn link(objects: &[PathBuf], folder: &Path) -> Program {
+    link_with(objects, folder, [&[], &[]])
+}
+
+/// Links with other libraries `before` and `after` sfpack.
+pub(crate) fn link_with(objects: &[PathBuf], folder: &Path, [before, after]: [&[String]; 2]) -> Program {
     let executables = [("shared", "libsfpack.so"), ("static", "libsfpack.a")].map(|(name, library)| {
         let executable = folder.join(name);
         let mut linker = Command::new(&MPI_ENVIRONMENT["MPICC"]);
-        linker.arg("-o").arg(&executable).args(objects).arg(library_folder().join(library));
+        linker.arg("-o").arg(&executable).args(objects).args(before).arg(library_folder().join(library)).args(after);
         // An old-style rpath comes before LD_LIBRARY_PATH, where there may be another libsfpack.
         linker.args(["-Wl,--disable-new-dtags", "-Xlinker", "-rpath", "-Xlinker"]).arg(library_folder());
         succeed(linker.args(["-pthread", "-ldl", "-lm"]));

@@ -76,13 +76,12 @@ pub unsafe extern "C" fn PetscSFPackReclaim(cache: *mut PetscSFPackCache, link: 
     })
 }
 
-/// Frees a whole list, &cache.avail or a lone link, with its buffers, and nulls it. Safe after MPI_Finalize.
+/// Frees &cache.avail, or a link that is in no list, with its buffers, and nulls it. A link in use is
+/// PETSC_ERR_ARG_WRONGSTATE. Safe after MPI_Finalize.
 #[unsafe(export_name = symbol!("PetscSFPackDestroyAvailable"))]
 pub unsafe extern "C" fn PetscSFPackDestroyAvailable(avail: *mut PetscSFPack) -> PetscErrorCode {
     // SAFETY: the header's conventions.
-    fence("PetscSFPackDestroyAvailable", || unsafe {
-        input(avail.cast(), "avail").map(|list| Link::destroy_list(list))
-    })
+    fence("PetscSFPackDestroyAvailable", || unsafe { Link::destroy_list(input(avail.cast(), "avail")?) })
 }
 
 /// Gives PETSC_ERR_SUP if a link is in use with an equal unit and both keys, unless both are null.

@@ -15,7 +15,13 @@ pub type Keys = [usize; 2];
 pub(super) struct Listing {
     next: Cell<*mut Link>,
     keys: Cell<Keys>,
-    is_listed: Cell<bool>,
+    list: Cell<Option<List>>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum List {
+    Available,
+    InUse,
 }
 
 /// The caller's struct has no room for a lock, so all caches share one.
@@ -46,19 +52,19 @@ fn seek(list: &Cell<*mut Link>, wanted: impl Fn(&Link) -> bool) -> &Cell<*mut Li
 fn unlink(cell: &Cell<*mut Link>) -> Option<*mut Link> {
     // SAFETY: listed links are live.
     let listing = &unsafe { cell.get().as_ref() }?.listing;
-    listing.is_listed.set(false);
+    listing.list.set(None);
     Some(cell.replace(listing.next.take()))
 }
 
-/// Puts `link` under `keys` where `cell` points.
+/// Puts `link` under `keys` where `cell`, of `list`, points.
 ///
 /// # Safety
 /// It is a live `Box<Link>` that is in no list.
-unsafe fn insert(cell: &Cell<*mut Link>, link: *mut Link, keys: Keys) {
+unsafe fn insert(cell: &Cell<*mut Link>, list: List, link: *mut Link, keys: Keys) {
     // SAFETY: by the contract.
     let listing = &unsafe { &*link }.listing;
     listing.keys.set(keys);
-    listing.is_listed.set(true);
+    listing.list.set(Some(list));
     listing.next.set(cell.replace(link));
 }
 
@@ -67,16 +73,31 @@ impl Link {
         self.host.as_ref().is_some_and(|host| host.datatype.equals(unit))
     }
 
+    /// Succeeds unless a new `unit` would hide the link from the operation that is using it.
+    pub(super) fn ensure_may_take(&self, unit: &Datatype) -> Result {
+        let is_free = self.host.is_none() || self.has_unit(unit) || !self.is_in_use(&lock());
+        ensure!(is_free, WrongState, "the link is in use with another unit");
+        Ok(())
+    }
+
+    fn is_in_use(&self, _: &MutexGuard<()>) -> bool {
+        self.listing.list.get() == Some(List::InUse)
+    }
+
     /// Frees the links of `list`, and empties it.
     ///
     /// # Safety
     /// The list is null, a lone link, or a cache's list, and nobody uses its links again.
-    pub unsafe fn destroy_list(list: &Cell<*mut Link>) {
-        let _lock = lock();
+    pub unsafe fn destroy_list(list: &Cell<*mut Link>) -> Result {
+        let lock = lock();
+        // SAFETY: by the contract.
+        let is_in_use = unsafe { list.get().as_ref() }.is_some_and(|link| link.is_in_use(&lock));
+        ensure!(!is_in_use, WrongState, "the link is in use: reclaim it first");
         while let Some(link) = unlink(list) {
             // SAFETY: by the contract.
             drop(unsafe { Box::from_raw(link) });
         }
+        Ok(())
     }
 }
 
@@ -95,7 +116,7 @@ impl Cache {
             }
         };
         // SAFETY: it was listed, or is new.
-        unsafe { insert(seek(&self.in_use, |_| false), link, keys) };
+        unsafe { insert(seek(&self.in_use, |_| false), List::InUse, link, keys) };
         Ok(link)
     }
 
@@ -117,8 +138,8 @@ impl Cache {
         unlink(seek(&self.in_use, is_it));
         // SAFETY: by the contract, and the check.
         unsafe {
-            ensure!(!(*link).listing.is_listed.get(), WrongState, "the link belongs to another cache");
-            insert(&self.available, link, Keys::default());
+            ensure!((*link).listing.list.get().is_none(), WrongState, "the link belongs to another cache");
+            insert(&self.available, List::Available, link, Keys::default());
         }
         Ok(())
     }

@@ -50,6 +50,7 @@ impl Link {
         let (lower_bound, extent) = (datatype.description().lower_bound, datatype.description().extent);
         ensure!(lower_bound == 0, Unsupported, "the unit has the lower bound {lower_bound}, and only 0 is supported");
         ensure!(extent >= 0, Unsupported, "the unit has the negative extent {extent}");
+        self.ensure_may_take(datatype)?;
         let unit = datatype.unit()?.clone();
         let mut kernels = [Some(&unit.operations.pack); SLOTS];
         for (op, fetch) in Op::ALL.into_iter().flat_map(|op| [(op, false), (op, true)]) {
