@@ -29,7 +29,7 @@ unsafe extern "C" fn entry<const SLOT: usize>(
 /// # Safety
 /// The header's contract for kernels.
 #[inline(never)]
-unsafe fn run(
+pub(super) unsafe fn run(
     count: PetscInt,
     idx: *const PetscInt,
     link: PetscSFPack,
@@ -62,10 +62,13 @@ fn wrong_count(count: usize, planned: usize) -> Error {
     error!(Size, "count is {count}, but the plan was made for {planned} indices")
 }
 
+/// An array of the function for each slot.
 macro_rules! entries {
-    ($($slot:literal)*) => { [$(Some(entry::<$slot>)),*] };
+    ($entry:ident) => { entries!($entry: 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26) };
+    ($entry:ident: $($slot:literal)*) => { [$(Some($entry::<$slot>)),*] };
 }
-static ENTRIES: Table = entries!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26);
+pub(super) use entries;
+pub(super) static ENTRIES: Table = entries!(entry);
 
 fn entry_for(host: &Host, slot: usize) -> PetscSFFetchFn {
     host.kernels[slot].and(ENTRIES[slot])

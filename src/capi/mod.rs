@@ -20,6 +20,8 @@ mod arguments;
 pub mod cache;
 pub mod compare;
 mod fence;
+mod fortran;
+mod fortran_kernels;
 pub mod info;
 pub mod kernels;
 pub mod link;

@@ -5,7 +5,7 @@ use std::ffi::c_char;
 use super::arguments::{answer, array, destroy, input, non_negative, write_text};
 use super::fence::fence;
 use super::types::*;
-use crate::error::{ensure, error};
+use crate::error::{Result, ensure, error};
 use crate::plan::IndexPlan;
 use crate::report;
 
@@ -20,28 +20,41 @@ pub unsafe extern "C" fn PetscSFPackOptCreate(
     opt: *mut PetscSFPackOpt,
 ) -> PetscErrorCode {
     // SAFETY: the header's conventions.
-    fence("PetscSFPackOptCreate", || unsafe {
-        answer(opt, "opt", || {
-            let n = non_negative(n, "n")?;
-            if n == 0 {
-                return Ok(std::ptr::null_mut());
-            }
-            let offset = array(offset, n + 1, "offset")?;
-            let start = non_negative(offset[0], "offset[0]")?;
-            if let Some(r) = (0..n).find(|&r| offset[r + 1] < offset[r]) {
-                return Err(error!(OutOfRange, "the offsets fall from {} to {} at rank {r}", offset[r], offset[r + 1]));
-            }
-            let count = offset[n] as usize - start;
-            if count == 0 {
-                return Ok(std::ptr::null_mut());
-            }
-            ensure!(!idx.is_null(), Null, "idx is null");
-            let ranks = offset.windows(2).map(|pair| (pair[1] - pair[0]) as usize);
-            let plan = IndexPlan::new(array(idx.add(start), count, "idx")?, ranks)?;
-            report::INDEX_PLANS.add(0);
-            Ok(Box::into_raw(plan.into()))
-        })
-    })
+    fence("PetscSFPackOptCreate", || unsafe { answer(opt, "opt", || plan_of(n, offset, idx, 0)) })
+}
+
+/// A new plan or null, for offsets and indices that count from `base`.
+///
+/// # Safety
+/// `offset` and `idx` are null, or as long as `n` and the offsets say.
+pub(super) unsafe fn plan_of(
+    n: PetscInt,
+    offset: *const PetscInt,
+    idx: *const PetscInt,
+    base: PetscInt,
+) -> Result<PetscSFPackOpt> {
+    let n = non_negative(n, "n")?;
+    if n == 0 {
+        return Ok(std::ptr::null_mut());
+    }
+    // SAFETY: by the contract.
+    let offset = unsafe { array(offset, n + 1, "offset") }?;
+    let start = non_negative(offset[0], "offset[0]")?;
+    ensure!(offset[0] >= base, OutOfRange, "the first offset is {start}, but offsets count from {base}");
+    if let Some(r) = (0..n).find(|&r| offset[r + 1] < offset[r]) {
+        return Err(error!(OutOfRange, "the offsets fall from {} to {} at rank {r}", offset[r], offset[r + 1]));
+    }
+    let count = offset[n] as usize - start;
+    if count == 0 {
+        return Ok(std::ptr::null_mut());
+    }
+    ensure!(!idx.is_null(), Null, "idx is null");
+    // SAFETY: by the contract.
+    let indices = unsafe { array(idx.add(start - base as usize), count, "idx") }?;
+    ensure!(base == 0 || !indices.contains(&0), OutOfRange, "the list has the index 0, but indices count from {base}");
+    let plan = IndexPlan::new(indices, offset.windows(2).map(|pair| (pair[1] - pair[0]) as usize))?;
+    report::INDEX_PLANS.add(0);
+    Ok(Box::into_raw(plan.into()))
 }
 
 /// Frees a plan, which may be null, and nulls *opt.

@@ -168,3 +168,25 @@ int sfpack_shim_contents(MPI_Datatype type, const MPI_Count counts[4], int *inte
 }
 
 _Static_assert(sizeof(MPI_Count) == 8 && sizeof(MPI_Aint) == 8, "contents.rs holds these in i64");
+
+/* As CLASSES in capi/fortran.rs, and the constants of the Fortran module. */
+enum handle_class { DATATYPE_CLASS, OP_CLASS };
+
+/* MPICH converts any integer, but keeps the class of a handle in bits 26 to 29, and zero above them only in the null
+ * handle. Open MPI converts an unknown integer to a null pointer. */
+#ifdef MPICH_VERSION
+#define IS_HANDLE(h, null) ((h) == (null) || ((((h) ^ (null)) & 0x3c000000) == 0 && (unsigned)(h) >> 30 != 0))
+#else
+#define IS_HANDLE(h, null) ((h) != 0)
+#endif
+#define STORE_HANDLE(type, converted, null) (*(type *)handle = converted, IS_HANDLE(*(type *)handle, null))
+
+_Bool sfpack_shim_from_fortran(int handle_class, int value, void *handle) {
+  switch (handle_class) {
+  case DATATYPE_CLASS: return STORE_HANDLE(MPI_Datatype, MPI_Type_f2c(value), MPI_DATATYPE_NULL);
+  case OP_CLASS: return STORE_HANDLE(MPI_Op, MPI_Op_f2c(value), MPI_OP_NULL);
+  default: return 0;
+  }
+}
+
+int sfpack_shim_type_to_fortran(MPI_Datatype handle) { return (int)MPI_Type_c2f(handle); }

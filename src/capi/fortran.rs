@@ -1,0 +1,87 @@
+//! Conversions for the Fortran module, which are not in the header. `caller` is the C string that starts a message.
+
+use std::ffi::{CStr, c_char, c_int, c_void};
+
+use super::arguments::{answer, input};
+use super::fence::fence;
+use super::types::*;
+use crate::error::{Result, ensure, error};
+use crate::mpi::ensure_running;
+
+/// In the order of `enum handle_class` in `shim.c`.
+const CLASSES: [&str; 2] = ["MPI_Datatype", "MPI_Op"];
+
+unsafe extern "C" {
+    fn sfpack_shim_from_fortran(class: c_int, value: c_int, handle: *mut c_void) -> bool;
+    fn sfpack_shim_type_to_fortran(handle: MPI_Datatype) -> c_int;
+}
+
+/// # Safety
+/// `caller` is a C string of ASCII, and `result` is writable.
+#[inline(always)]
+unsafe fn convert<T>(caller: *const c_char, result: *mut T, compute: impl FnOnce() -> Result<T>) -> PetscErrorCode {
+    // SAFETY: by the contract.
+    unsafe { fence(str::from_utf8_unchecked(CStr::from_ptr(caller).to_bytes()), || answer(result, "result", compute)) }
+}
+
+/// Stores the C handle for a Fortran one. The module names its own MPI in the symbol, so a mismatch fails to link.
+#[unsafe(export_name = symbol!("sfpack_fortran_handle_of_", env!("SFPACK_MPI_FAMILY")))]
+unsafe extern "C" fn handle_to_c(
+    caller: *const c_char,
+    class: c_int,
+    value: c_int,
+    handle: *mut c_void,
+    bytes: usize,
+) -> PetscErrorCode {
+    const { assert!(size_of::<MPI_Datatype>() == size_of::<MPI_Op>()) };
+    // SAFETY: the module passes a name, and room of `bytes` for the handle. MPI is running when the shim calls it.
+    unsafe {
+        convert(caller, &mut (), || {
+            ensure!(bytes == size_of::<MPI_Datatype>(), Library, "the Fortran module does not know this MPI's handles");
+            ensure_running()?;
+            let is_valid = sfpack_shim_from_fortran(class, value, handle);
+            ensure!(is_valid, Wrong, "{value} is not the Fortran handle of an {}", CLASSES[class as usize]);
+            Ok(())
+        })
+    }
+}
+
+#[unsafe(export_name = symbol!("sfpack_fortran_datatype"))]
+unsafe extern "C" fn datatype_from_c(caller: *const c_char, handle: MPI_Datatype, value: *mut c_int) -> PetscErrorCode {
+    // SAFETY: the module passes a name, a handle that the library gave it, and a variable.
+    unsafe { convert(caller, value, || ensure_running().map(|()| sfpack_shim_type_to_fortran(handle))) }
+}
+
+#[unsafe(export_name = symbol!("sfpack_fortran_narrow"))]
+unsafe extern "C" fn narrow(caller: *const c_char, wide: PetscInt, value: *mut c_int) -> PetscErrorCode {
+    let narrowed =
+        || (wide as isize).try_into().map_err(|_| error!(Overflow, "{wide} does not fit in a default integer"));
+    // SAFETY: the module passes a name and a variable.
+    unsafe { convert(caller, value, narrowed) }
+}
+
+/// Gives the number of array elements, of `element` bytes each, from one of the link's units to the next.
+#[unsafe(export_name = symbol!("sfpack_fortran_unit_width"))]
+unsafe extern "C" fn unit_width(
+    caller: *const c_char,
+    link: PetscSFPack,
+    element: usize,
+    width: *mut usize,
+) -> PetscErrorCode {
+    // SAFETY: the module passes a name, a link that is null or live, and a variable.
+    unsafe {
+        convert(caller, width, || {
+            let extent = input(link, "link")?.host()?.unit.extent() as usize;
+            let fits = extent.is_multiple_of(element);
+            ensure!(fits, Incompatible, "a unit of {extent} bytes is not a whole number of {element}-byte elements");
+            Ok(extent / element)
+        })
+    }
+}
+
+/// The address of an array's first element, or null if it is absent. `c_loc` allows no empty or strided array.
+#[unsafe(export_name = symbol!("sfpack_fortran_address"))]
+unsafe extern "C" fn address(descriptor: *const *const c_void) -> *const c_void {
+    // SAFETY: the Fortran standard makes the address the first member of every compiler's CFI_cdesc_t.
+    unsafe { descriptor.as_ref() }.map_or(std::ptr::null(), |&address| address)
+}

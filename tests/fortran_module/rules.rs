@@ -1,0 +1,181 @@
+//! How each kind of C parameter looks in Fortran. A new function needs a rule only for a new kind.
+//!
+//! In a rule, `$` is the parameter's name, `{type}` and `{value}` come from its form, `{me}` is the function's name
+//! as a C string, and `{call}` calls the function. After a line that sets `ierr`, an error returns.
+
+/// One specific procedure of a generic name.
+pub struct Form {
+    pub suffix: &'static str,
+    pub fortran_type: &'static str,
+    pub value: &'static str,
+}
+
+pub struct Rule {
+    pub c_type: &'static str,
+    /// The parameters that it is for, as `name` or `function.name`. Empty means all of the type.
+    pub only: &'static [&'static str],
+    /// The parameters of a function that have forms all take their first together, then their second, and so on.
+    pub forms: &'static [Form],
+    /// What the user passes. Empty hides the parameter.
+    pub dummy: &'static str,
+    /// Its type in the interface to C.
+    pub interface: &'static str,
+    pub locals: &'static str,
+    pub before: &'static str,
+    pub actual: &'static str,
+    pub after: &'static str,
+}
+
+const fn form(suffix: &'static str, fortran_type: &'static str, value: &'static str) -> Form {
+    Form { suffix, fortran_type, value }
+}
+
+const DATATYPE: &[Form] = &[form("_f08", "type(MPI_Datatype)", "$%MPI_VAL"), form("_int", "integer", "$")];
+const OP: &[Form] = &[form("_f08", "type(MPI_Op)", "$%MPI_VAL"), form("_int", "integer", "$")];
+const ELEMENTS: &[Form] = &[
+    form("_i8", "integer(c_int8_t)", ""),
+    form("_i16", "integer(c_int16_t)", ""),
+    form("_i32", "integer(c_int32_t)", ""),
+    form("_i64", "integer(c_int64_t)", ""),
+    form("_r32", "real(c_float)", ""),
+    form("_r64", "real(c_double)", ""),
+    form("_c32", "complex(c_float_complex)", ""),
+    form("_c64", "complex(c_double_complex)", ""),
+];
+
+const fn rule(c_type: &'static str, dummy: &'static str, interface: &'static str, actual: &'static str) -> Rule {
+    Rule { c_type, only: &[], forms: &[], dummy, interface, locals: "", before: "", actual, after: "" }
+}
+
+const fn integer(c_type: &'static str) -> Rule {
+    rule(c_type, "integer(c_int), intent(in) :: $", "integer(c_int), value :: $", "$")
+}
+
+const fn object(c_type: &'static str, dummy: &'static str) -> Rule {
+    rule(c_type, dummy, "type(c_ptr), value :: $", "$%handle")
+}
+
+const fn object_result(c_type: &'static str, dummy: &'static str) -> Rule {
+    rule(c_type, dummy, "type(c_ptr) :: $", "$%handle")
+}
+
+const fn handle(c_type: &'static str, forms: &'static [Form], before: &'static str) -> Rule {
+    let rule = rule(c_type, "{type}, intent(in) :: $", "integer(handle_kind), value :: $", "c_$");
+    Rule { forms, locals: "integer(handle_kind) :: c_$", before, ..rule }
+}
+
+const DATATYPE_TO_C: &str = "ierr = handle_to_c({me}, datatype_class, {value}, c_$)";
+const DATATYPE_RESULT: Rule = Rule {
+    forms: DATATYPE,
+    locals: "integer(handle_kind) :: c_$",
+    after: "ierr = datatype_from_c({me}, c_$, {value})",
+    ..rule("MPI_Datatype *", "{type}, intent(inout) :: $", "integer(handle_kind) :: $", "c_$")
+};
+
+const fn kernel(c_type: &'static str, dummy: &'static str) -> Rule {
+    let after = "nullify ($)\nif (c_associated(c_$)) call c_f_procpointer(fortran_kernel(c_$), $)";
+    Rule { locals: "type(c_funptr) :: c_$", after, ..rule(c_type, dummy, "type(c_funptr) :: $", "c_$") }
+}
+
+/// The first that fits applies. Results are `inout`, because a call that fails leaves them as they were.
+pub const RULES: &[Rule] = &[
+    Rule {
+        only: &["atomic"],
+        dummy: "logical, intent(in) :: $",
+        actual: "merge(1_c_int, 0_c_int, $)",
+        ..integer("int")
+    },
+    integer("int"),
+    integer("PetscMemType"),
+    integer("PetscCopyMode"),
+    Rule {
+        only: &["owned", "matches"],
+        locals: "integer(c_int) :: c_$",
+        after: "$ = c_$ /= 0",
+        ..rule("int *", "logical, intent(inout) :: $", "integer(c_int) :: $", "c_$")
+    },
+    Rule {
+        interface: "integer(SFPACK_INDEX_KIND), value :: $",
+        actual: "int($, SFPACK_INDEX_KIND)",
+        ..integer("PetscInt")
+    },
+    Rule {
+        locals: "integer(SFPACK_INDEX_KIND) :: c_$",
+        after: "ierr = narrow({me}, c_$, $)",
+        ..rule("PetscInt *", "integer(c_int), intent(inout) :: $", "integer(SFPACK_INDEX_KIND) :: $", "c_$")
+    },
+    rule(
+        "const PetscInt *",
+        "integer(SFPACK_INDEX_KIND), intent(in) :: $(*)",
+        "integer(SFPACK_INDEX_KIND) :: $(*)",
+        "$",
+    ),
+    // Text: one call measures it, and the next writes it.
+    Rule {
+        only: &["text"],
+        locals: "character(:, c_char), allocatable :: c_text",
+        before: "c_text = ''\nierr = {call}\nc_text = repeat(' ', needed)",
+        after: "text = c_text(:needed - 1)",
+        ..rule("char *", "character(:), allocatable, intent(inout) :: $", "character(kind=c_char) :: $(*)", "c_$")
+    },
+    Rule { only: &["capacity"], ..rule("size_t", "", "integer(c_size_t), value :: $", "len(c_text, c_size_t)") },
+    Rule { only: &["needed"], locals: "integer(c_size_t) :: $", ..rule("size_t *", "", "integer(c_size_t) :: $", "$") },
+    rule("size_t *", "integer(SFPACK_SIZE_KIND), intent(inout) :: $", "integer(c_size_t) :: $", "$"),
+    // MPI's handles.
+    handle("MPI_Datatype", DATATYPE, DATATYPE_TO_C),
+    handle("MPI_Op", OP, "ierr = handle_to_c({me}, op_class, {value}, c_$)"),
+    Rule { only: &["sfpack_type_free.a"], before: DATATYPE_TO_C, ..DATATYPE_RESULT },
+    DATATYPE_RESULT,
+    // Links, plans and the cache.
+    object("PetscSFPack", "type(PetscSFPack), intent(in) :: $"),
+    object_result("PetscSFPack *", "type(PetscSFPack), intent(inout) :: $"),
+    object("PetscSFPackOpt", "type(PetscSFPackOpt), intent(in) :: $"),
+    Rule {
+        only: &["sfpack_opt_create_one_based.opt"],
+        after: "$%base = 1",
+        ..object_result("PetscSFPackOpt *", "type(PetscSFPackOpt), intent(inout) :: $")
+    },
+    Rule { after: "$%base = 0", ..object_result("PetscSFPackOpt *", "type(PetscSFPackOpt), intent(inout) :: $") },
+    rule(
+        "PetscSFPackCache *",
+        "type(PetscSFPackCache), intent(inout), optional :: $",
+        "type(PetscSFPackCache), optional :: $",
+        "$",
+    ),
+    // Not contiguous, so that the key of a section is its own address and not that of a copy.
+    Rule {
+        only: &["rkey", "lkey"],
+        ..rule(
+            "const void *",
+            "type(*), intent(in), optional, target :: $(..)",
+            "type(c_ptr), value :: $",
+            "address($)",
+        )
+    },
+    Rule {
+        only: &["stream"],
+        ..rule(
+            "void *",
+            "integer(SFPACK_STREAM_KIND), intent(in) :: $",
+            "type(c_ptr), value :: $",
+            "transfer($, c_null_ptr)",
+        )
+    },
+    Rule {
+        only: &["sfpack_link_get_buffer.buffer"],
+        forms: ELEMENTS,
+        locals: "type(c_ptr) :: c_$\ninteger(c_size_t) :: width",
+        before: "ierr = unit_width({me}, link%handle, int(storage_size($) / 8, c_size_t), width)",
+        after: "call c_f_pointer(c_$, $, [width * count])",
+        ..rule("void **", "{type}, pointer, intent(inout) :: $(:)", "type(c_ptr) :: $", "c_$")
+    },
+    // Kernels.
+    kernel("PetscSFPackFn *", "procedure(PetscSFPackFn), pointer, intent(inout) :: $"),
+    kernel("PetscSFUnpackFn *", "procedure(PetscSFUnpackFn), pointer, intent(inout) :: $"),
+    kernel("PetscSFFetchFn *", "procedure(PetscSFFetchFn), pointer, intent(inout) :: $"),
+    Rule {
+        locals: "type(c_ptr) :: c_$",
+        after: "$ = table_from_c(c_$)",
+        ..rule("const PetscSFPackOps **", "type(PetscSFPackOps), intent(inout) :: $", "type(c_ptr) :: $", "c_$")
+    },
+];
