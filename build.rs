@@ -14,7 +14,7 @@ mod mpi {
     use std::{env, fs};
 
     pub fn configure() {
-        for variable in ["MPICC", "MPI_PKG_CONFIG", "CRAY_MPICH_DIR", "SFPACK_SONAME"] {
+        for variable in ["MPICC", "MPI_PKG_CONFIG", "CRAY_MPICH_DIR", "SFPACK_SONAME_sfpack"] {
             println!("cargo::rerun-if-env-changed={variable}");
         }
         println!("cargo::rerun-if-changed=src/mpi/shim.c");
@@ -33,8 +33,9 @@ mod mpi {
         }
         // MPI keeps pointers to our attribute callbacks, so the library must outlive a dlclose.
         println!("cargo::rustc-cdylib-link-arg=-Wl,-z,nodelete");
-        if let Ok(soname) = env::var("SFPACK_SONAME") {
-            println!("cargo::rustc-cdylib-link-arg=-Wl,-soname,{soname}");
+        if let Ok(soname) = env::var("SFPACK_SONAME_sfpack") {
+            // Cargo would pass a cdylib-link-arg on to the libraries that depend on this one.
+            println!("cargo::rustc-link-arg=-Wl,-soname,{soname}");
         }
     }
 
