@@ -112,6 +112,8 @@ function(_sfpack_find_mpi out language family)
   _sfpack_mpi_family(found ${language})
   if(NOT found STREQUAL family)
     set(${out} "the MPI for ${language} is ${found} (${MPI_${language}_COMPILER}), not ${family}" PARENT_SCOPE)
+  elseif(language STREQUAL "Fortran" AND NOT MPI_Fortran_HAVE_F08_MODULE)
+    set(${out} "${CMAKE_Fortran_COMPILER} cannot use the mpi_f08 module of ${MPI_Fortran_COMPILER}" PARENT_SCOPE)
   endif()
 endfunction()
 
