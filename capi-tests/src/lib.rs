@@ -6,6 +6,7 @@
 //! Program::test("NAME").run().ranks(3).passes();
 //! ```
 
+mod fortran;
 mod petsc;
 mod program;
 mod run;
@@ -16,6 +17,7 @@ use std::path::Path;
 use std::process::{Command, Output};
 use std::sync::LazyLock;
 
+pub use fortran::Fortran;
 pub use petsc::{First, Petsc};
 pub use program::{Language, Program};
 pub use run::{Printed, Run, levels_of_this_cpu};

@@ -5,7 +5,7 @@ use std::process::Command;
 use std::sync::OnceLock;
 use std::{env, fs};
 
-use crate::{MPI_ENVIRONMENT, repository, succeed};
+use crate::{MPI_ENVIRONMENT, repository};
 
 #[derive(Clone, Copy)]
 pub enum Language {
@@ -75,7 +75,7 @@ fn c_files(source: &Path) -> Vec<PathBuf> {
     files.filter(|file| file.extension().is_some_and(|extension| extension == "c")).collect()
 }
 
-fn compile(source: &str, language: Language, folder: &Path) -> Vec<PathBuf> {
+pub(crate) fn compile(source: &str, language: Language, folder: &Path) -> Vec<PathBuf> {
     let mut build = cc::Build::new();
     build.compiler(&MPI_ENVIRONMENT["MPICC"]).target(env!("TARGET")).host(env!("TARGET")).out_dir(folder);
     build.cargo_metadata(false).emit_rerun_if_env_changed(false);
@@ -95,15 +95,30 @@ fn link(objects: &[PathBuf], folder: &Path) -> Program {
 }
 
 /// Links with other libraries `before` and `after` sfpack.
-pub(crate) fn link_with(objects: &[PathBuf], folder: &Path, [before, after]: [&[String]; 2]) -> Program {
-    let executables = [("shared", "libsfpack.so"), ("static", "libsfpack.a")].map(|(name, library)| {
+pub(crate) fn link_with(objects: &[PathBuf], folder: &Path, libraries: [&[String]; 2]) -> Program {
+    let linked = link_by(Path::new(&MPI_ENVIRONMENT["MPICC"]), objects, folder, libraries);
+    linked.unwrap_or_else(|errors| panic!("the program does not link:\n{errors}"))
+}
+
+/// The program, or what the linker says.
+pub(crate) fn link_by(
+    wrapper: &Path,
+    objects: &[PathBuf],
+    folder: &Path,
+    [before, after]: [&[String]; 2],
+) -> Result<Program, String> {
+    let [shared, archive] = [("shared", "libsfpack.so"), ("static", "libsfpack.a")].map(|(name, library)| {
         let executable = folder.join(name);
-        let mut linker = Command::new(&MPI_ENVIRONMENT["MPICC"]);
+        let mut linker = Command::new(wrapper);
         linker.arg("-o").arg(&executable).args(objects).args(before).arg(library_folder().join(library)).args(after);
         // An old-style rpath comes before LD_LIBRARY_PATH, where there may be another libsfpack.
         linker.args(["-Wl,--disable-new-dtags", "-Xlinker", "-rpath", "-Xlinker"]).arg(library_folder());
-        succeed(linker.args(["-pthread", "-ldl", "-lm"]));
-        executable
+        let output = linker.args(["-pthread", "-ldl", "-lm"]).output().expect("the linker starts");
+        output
+            .status
+            .success()
+            .then_some(executable)
+            .ok_or_else(|| String::from_utf8_lossy(&output.stderr).into_owned())
     });
-    Program { executables }
+    Ok(Program { executables: [shared?, archive?] })
 }

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# The user's MPI: its compiler wrapper, the launcher that belongs to it, and settings for runs on one machine.
+# The user's MPI: its compiler wrappers, the launcher that belongs to them, and settings for runs on one machine.
 
 # Prints the last link named mpicc* on the way to the wrapper. Where several MPIs are installed, plain
 # mpicc and plain mpiexec are switched separately and can belong to different ones.
@@ -13,11 +13,11 @@ specific_wrapper() {
     realpath --no-symlinks -- "$wrapper"
 }
 
-# Prints the launcher beside the wrapper: mpiexec.mpich for mpicc.mpich.
-launcher_for() {
+# beside WRAPPER TOOL: prints the tool of the same MPI, such as mpiexec.mpich for mpicc.mpich.
+beside() {
     local name=${1##*/} suffix=
     if [[ $name == mpicc* ]]; then suffix=${name#mpicc}; fi
-    printf '%s\n' "${1%/*}/mpiexec$suffix"
+    printf '%s\n' "${1%/*}/$2$suffix"
 }
 
 # Prints the value of a macro of mpi.h, or nothing.
@@ -39,13 +39,14 @@ configure_open_mpi() {
     fi
 }
 
-# Exports MPICC and MPIEXEC as full paths, and sets mpi_id, a folder name that is this MPI's alone.
+# Exports MPICC, MPIEXEC and MPIFORT as full paths, and sets mpi_id, a folder name that is this MPI's alone.
 select_mpi() {
     local wrapper open_mpi_major
     wrapper=$(command -v -- "${MPICC:-mpicc}") || die "the MPI compiler wrapper ${MPICC:-mpicc} was not found"
     MPICC=$(specific_wrapper "$wrapper")
-    MPIEXEC=${MPIEXEC:-$(launcher_for "$MPICC")}
-    export MPICC MPIEXEC
+    MPIEXEC=${MPIEXEC:-$(beside "$MPICC" mpiexec)}
+    MPIFORT=${MPIFORT:-$(beside "$MPICC" mpifort)}
+    export MPICC MPIEXEC MPIFORT
     # shellcheck disable=SC2034 # read by setup.sh
     mpi_id=${MPICC##*/}-$(cksum <<<"$MPICC" | cut -d' ' -f1)
 

@@ -1,0 +1,71 @@
+! Nanoseconds for each call from C and from Fortran: the least of many rounds, in which the cases take turns.
+program overhead
+  use, intrinsic :: iso_c_binding
+  use support
+  implicit none
+  interface
+    integer(c_int) function pack_from_c(calls, count, idx, link, opt, data, packed) bind(C)
+      import
+      integer(c_int), value :: calls, count
+      integer(ik), intent(in) :: idx(*)
+      type(c_ptr), value :: link, opt
+      real(c_double) :: data(*), packed(*)
+    end function
+    integer(c_int) function compare_from_c(calls) bind(C)
+      import
+      integer(c_int), value :: calls
+    end function
+  end interface
+  integer, parameter :: n = 8, calls = 20000, rounds = 100
+  character(*), parameter :: names(*) = [character(32) :: 'pack, C', 'pack, Fortran', 'pack, assumed-shape arrays', &
+                                         'pack, one-based plan', 'compare, C', 'compare, Fortran']
+  type(PetscSFPack) :: link
+  type(PetscSFPackOps) :: ops
+  type(PetscSFPackOpt) :: opt, one_based
+  integer(ik) :: idx(n), idx_from_1(n)
+  real(c_double) :: data(3, n), packed(n), best(size(names))
+  integer(int64) :: start, finish, rate
+  integer :: round, which, k
+
+  call MPI_Init(ierr)
+  call make_link(MPI_DOUBLE_PRECISION, link, ops)
+  idx = [(3*k, k = 0, n - 1)]
+  idx_from_1 = idx + 1
+  call PetscSFPackOptCreate(1, int([0, n], ik), idx, opt, ierr); call passed('plan')
+  call sfpack_opt_create_one_based(1, int([1, n + 1], ik), idx_from_1, one_based, ierr); call passed('plan')
+  data = reshape([(k, k = 1, size(data))], shape(data))
+  best = huge(best)
+  do round = 1, rounds
+    do which = 1, size(names)
+      packed = 0
+      call system_clock(start, rate)
+      ! The compiler cannot foresee the shape of this section.
+      call run(which, data(:, :n - command_argument_count()), packed)
+      call system_clock(finish)
+      call passed(names(which), which > 4 .or. all(nint(packed) == idx_from_1))
+      best(which) = min(best(which), 1d9*real(finish - start, c_double)/real(rate*calls, c_double))
+    end do
+  end do
+  print '(a, f6.1, " ns")', (names(k), best(k), k = 1, size(names))
+  call MPI_Finalize(ierr)
+
+contains
+
+  subroutine run(which, shaped_data, shaped_packed)
+    integer, intent(in) :: which
+    real(c_double), intent(inout) :: shaped_data(:, :), shaped_packed(:)
+    logical :: matches
+    integer :: i
+    select case (which)
+    case (1); ierr = pack_from_c(calls, n, idx, link%handle, opt%handle, data, packed)
+    case (2); do i = 1, calls; call ops%Pack(n, idx, link, opt, data, packed, ierr); end do
+    case (3); do i = 1, calls; call ops%Pack(n, idx, link, opt, shaped_data, shaped_packed, ierr); end do
+    case (4); do i = 1, calls; call ops%Pack(n, idx_from_1, link, one_based, data, packed, ierr); end do
+    case (5); ierr = compare_from_c(calls)
+    case (6)
+      do i = 1, calls
+        call sfpack_type_compare(MPI_DOUBLE_PRECISION, MPI_DOUBLE_PRECISION, matches, ierr)
+      end do
+    end select
+  end subroutine
+end program

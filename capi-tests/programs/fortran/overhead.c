@@ -1,0 +1,17 @@
+/* The C side of overhead.F90: the same calls on the same objects. */
+#include <sfpack.h>
+
+int pack_from_c(int calls, int count, const PetscInt *idx, PetscSFPack link, PetscSFPackOpt opt, const double *data,
+                double *packed) {
+  PetscSFPackFn pack;
+  int code = PetscSFPackGetPack(link, PETSC_MEMTYPE_HOST, &pack);
+  for (int call = 0; call < calls && !code; call++) code = pack(count, idx, link, opt, data, packed);
+  return code;
+}
+
+int compare_from_c(int calls) {
+  int code = 0, matches;
+  for (int call = 0; call < calls && !code; call++)
+    code = sfpack_type_compare(MPI_DOUBLE_PRECISION, MPI_DOUBLE_PRECISION, &matches);
+  return code;
+}
