@@ -86,6 +86,14 @@ impl Fortran {
         self.try_link().unwrap_or_else(|errors| panic!("the program does not link:\n{errors}"))
     }
 
+    /// What a program prints that need only link with the shared library.
+    pub fn run_shared(&self) -> String {
+        let _ = self.try_link();
+        let program = Program { executables: [(); 2].map(|()| self.folder.join("shared")) };
+        let [printed, _] = program.run().passes();
+        printed.stdout
+    }
+
     /// The program, or what the linker says.
     pub fn try_link(&self) -> Result<Program, String> {
         link_by(&self.wrapper, &self.objects, &self.folder, [&[], &[]])

@@ -93,6 +93,15 @@ fn module_of_another_mpi_does_not_link() {
     }
 }
 
+/// Integer handles carry no trace of their MPI, so only their values can give this away.
+#[test]
+fn program_of_another_mpi_gets_a_message() {
+    if let Some(build) = Fortran::of_another_mpi("program-of-another-mpi") {
+        let printed = build.using(&MODULE).file(MISUSE, &[]).run_shared();
+        assert!(printed.contains("the MPI that sfpack uses") || printed.contains("was built for"), "{printed}");
+    }
+}
+
 #[test]
 #[ignore = "a measurement: see docs/fortran.md"]
 fn overhead() {

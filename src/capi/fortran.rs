@@ -6,7 +6,7 @@ use super::arguments::{answer, input};
 use super::fence::fence;
 use super::types::*;
 use crate::error::{Result, ensure, error};
-use crate::mpi::ensure_running;
+use crate::mpi::{ensure_running, library_version};
 
 /// In the order of `enum handle_class` in `shim.c`.
 const CLASSES: [&str; 2] = ["MPI_Datatype", "MPI_Op"];
@@ -40,7 +40,13 @@ unsafe extern "C" fn handle_to_c(
             ensure!(bytes == size_of::<MPI_Datatype>(), Library, "the Fortran module does not know this MPI's handles");
             ensure_running()?;
             let is_valid = sfpack_shim_from_fortran(class, value, handle);
-            ensure!(is_valid, Wrong, "{value} is not the Fortran handle of an {}", CLASSES[class as usize]);
+            ensure!(
+                is_valid,
+                Wrong,
+                "{value} is not the Fortran handle of an {} in the MPI that sfpack uses, {}",
+                CLASSES[class as usize],
+                library_version()
+            );
             Ok(())
         })
     }

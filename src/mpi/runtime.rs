@@ -28,12 +28,16 @@ pub fn library_version() -> &'static str {
 /// Succeeds between `MPI_Init` and `MPI_Finalize` of an MPI whose handles we understand.
 pub fn ensure_running() -> Result {
     const FAMILY: &str = env!("SFPACK_MPI_FAMILY");
-    let version = library_version();
-    let mismatched = match FAMILY {
-        "open_mpi" => version.contains("MPICH") || version.contains("Intel"),
-        _ => version.contains("Open MPI"),
-    };
-    ensure!(!mismatched, Library, "this library was built for {FAMILY}, but the program runs on {version}");
+    static MISMATCHED: LazyLock<bool> = LazyLock::new(|| match FAMILY {
+        "open_mpi" => library_version().contains("MPICH") || library_version().contains("Intel"),
+        _ => library_version().contains("Open MPI"),
+    });
+    ensure!(
+        !*MISMATCHED,
+        Library,
+        "this library was built for {FAMILY}, but the program runs on {}",
+        library_version()
+    );
     let (mut initialized, mut finalized) = (0, 0);
     // SAFETY: both calls are allowed at any time.
     unsafe {
