@@ -9,7 +9,7 @@
 
 find_program(SFPACK_CARGO cargo HINTS "$ENV{CARGO_HOME}/bin" "$ENV{HOME}/.cargo/bin" DOC "Rust's build tool")
 if(NOT SFPACK_CARGO)
-  message(FATAL_ERROR "sfpack: cargo was not found. Install Rust (https://rustup.rs needs no root) or set SFPACK_CARGO.")
+  message(FATAL_ERROR "sfpack: cargo was not found. Install Rust (rustup needs no root) or set SFPACK_CARGO.")
 endif()
 set(SFPACK_CARGO_DIR "${PROJECT_BINARY_DIR}/cargo" CACHE PATH "Where cargo builds; build trees can share it")
 
@@ -129,6 +129,7 @@ function(sfpack_add_cargo_build)
     BYPRODUCTS ${FILES}
     # The source archive's .cargo/config.toml is found from here.
     WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
+    COMMENT "Building sfpack with cargo"
     USES_TERMINAL COMMAND_EXPAND_LISTS VERBATIM)
   add_dependencies(sfpack_libraries sfpack_cargo)
 endfunction()

@@ -5,8 +5,8 @@ set(sfpack_wrapper_variables MPI_C_COMPILER MPI_CXX_COMPILER MPI_Fortran_COMPILE
 # FindMPI keeps its first answers when MPI_C_COMPILER changes. Drop them, but not what the user has just set.
 function(sfpack_forget_previous_mpi)
   get_property(variables DIRECTORY PROPERTY CACHE_VARIABLES)
-  list(FILTER variables INCLUDE REGEX
-       "^MPI_((C|CXX|Fortran)_(COMPILER_INC|ADDITIONAL|COMPILE_|LINK_|LIB_|WORKS|HAVE_|[A-Z0-9_]*DIR$)|.*_LIBRARY$|RESULT_)")
+  set(answers "COMPILER_INC|ADDITIONAL|COMPILE_|LINK_|LIB_|WORKS|HAVE_|[A-Z0-9_]*DIR$")
+  list(FILTER variables INCLUDE REGEX "^MPI_((C|CXX|Fortran)_(${answers})|.*_LIBRARY$|RESULT_)")
   foreach(variable IN LISTS sfpack_wrapper_variables)
     if("${${variable}}" STREQUAL "${SFPACK_PREVIOUS_${variable}}")
       list(APPEND variables ${variable})
