@@ -15,3 +15,5 @@ pub mod memory;
 pub mod mpi;
 pub mod plan;
 pub mod report;
+#[cfg(feature = "mpi")]
+pub mod typed;

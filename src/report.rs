@@ -11,6 +11,8 @@ static ENABLED: AtomicBool = AtomicBool::new(false);
 pub static LINKS: Tally = Tally::new();
 pub static INDEX_PLANS: Tally = Tally::new();
 pub static INDEX_CALLS: Tally = Tally::new();
+pub static TYPE_PLANS: Tally = Tally::new();
+pub static TYPE_CALLS: Tally = Tally::new();
 
 /// Counts events and their bytes, while the report is on.
 pub struct Tally {
@@ -55,13 +57,17 @@ extern "C" fn start() {
 extern "C" fn print() {
     let level = Level::current().map_or("no".into(), |level| level.name().to_string_lossy());
     let text = format!(
-        "sfpack {} in process {}, {level} kernels\n  pack ABI: {} links, {} plans, {} kernel calls, {} bytes\n",
+        "sfpack {} in process {}, {level} kernels\n  pack ABI: {} links, {} plans, {} kernel calls, {} bytes\n  \
+         datatypes: {} plans, {} calls, {} bytes\n",
         env!("CARGO_PKG_VERSION"),
         std::process::id(),
         LINKS.events(),
         INDEX_PLANS.events(),
         INDEX_CALLS.events(),
         INDEX_CALLS.bytes(),
+        TYPE_PLANS.events(),
+        TYPE_CALLS.events(),
+        TYPE_CALLS.bytes(),
     );
     // One write keeps the lines of several ranks apart. There is nobody to tell if it fails.
     let _ = std::io::stderr().write_all(text.as_bytes());

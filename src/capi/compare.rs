@@ -1,8 +1,8 @@
-//! Comparing datatypes by their constructors. The header gives these PETSc's names.
+//! Comparing datatypes. The header gives PETSc's names to the functions that compare constructors.
 
 use std::ffi::c_int;
 
-use super::arguments::{answer, in_out, output};
+use super::arguments::{answer, in_out, non_negative, output};
 use super::fence::fence;
 use super::types::*;
 use crate::error::error;
@@ -56,6 +56,37 @@ pub unsafe extern "C" fn sfpack_type_compare_contig(
         answer(n, "n", || {
             let copies = Datatype::of(a)?.description().contiguous_copies_of(Datatype::of(b)?.description());
             PetscInt::try_from(copies).map_err(|_| error!(Overflow, "the count {copies} does not fit in a PetscInt"))
+        })
+    })
+}
+
+/// Whether a and b have the same type map, however they were built: the same predefined types at the same
+/// displacements in the same order, with the same lower bound and extent.
+#[unsafe(export_name = symbol!("sfpack_type_same_map"))]
+pub unsafe extern "C" fn sfpack_type_same_map(a: MPI_Datatype, b: MPI_Datatype, matches: *mut c_int) -> PetscErrorCode {
+    // SAFETY: the header's conventions.
+    fence("sfpack_type_same_map", || unsafe {
+        answer(matches, "matches", || {
+            Ok(Datatype::of(a)?.description().has_same_map(Datatype::of(b)?.description())?.into())
+        })
+    })
+}
+
+/// Whether a_count of a and b_count of b have the same signature: the same sequence of predefined types.
+#[unsafe(export_name = symbol!("sfpack_type_same_signature"))]
+pub unsafe extern "C" fn sfpack_type_same_signature(
+    a: MPI_Datatype,
+    a_count: i64,
+    b: MPI_Datatype,
+    b_count: i64,
+    matches: *mut c_int,
+) -> PetscErrorCode {
+    // SAFETY: the header's conventions.
+    fence("sfpack_type_same_signature", || unsafe {
+        answer(matches, "matches", || {
+            let (a_count, b_count) = (non_negative(a_count, "a_count")?, non_negative(b_count, "b_count")?);
+            let (a, b) = (Datatype::of(a)?, Datatype::of(b)?);
+            Ok(a.description().has_same_signature(a_count, b.description(), b_count)?.into())
         })
     })
 }

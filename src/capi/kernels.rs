@@ -144,11 +144,7 @@ pub unsafe extern "C" fn PetscSFPackGetFetchAndOp(
     fetch: *mut PetscSFFetchFn,
 ) -> PetscErrorCode {
     let _ = atomic;
-    let choose = |host: &Host| {
-        let op =
-            mpi::op_of(op).ok_or_else(|| error!(Unsupported, "op is not a predefined reduction or MPI_REPLACE"))?;
-        Ok(entry_for(host, slot_of(op, true)))
-    };
+    let choose = |host: &Host| Ok(entry_for(host, slot_of(mpi::known_op(op)?, true)));
     // SAFETY: the header's conventions.
     unsafe { hand_out("PetscSFPackGetFetchAndOp", link, mtype, fetch, choose) }
 }

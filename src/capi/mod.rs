@@ -28,4 +28,6 @@ pub mod link;
 #[cfg(not(feature = "int64"))]
 mod petsc_names;
 pub mod plan;
+pub mod type_moves;
+pub mod type_plan;
 pub mod types;

@@ -11,6 +11,7 @@ mod period;
 mod repeat;
 mod runs;
 mod sequence;
+mod visit;
 
 use std::sync::Arc;
 
@@ -153,42 +154,5 @@ impl Layout {
             Shape::Runs(list) => list.heap_size(),
             Shape::Sequence(parts) => parts.iter().map(boxed).sum(),
         }
-    }
-
-    /// Calls `visit` on each run in stream order. Runs that touch may come separately.
-    pub fn visit_runs(&self, base: isize, visit: &mut impl FnMut(Run)) {
-        let offset = base + self.origin;
-        match &self.shape {
-            Shape::Run if self.size == 0 => {}
-            Shape::Run => visit(Run { offset, len: self.size }),
-            Shape::Repeat { count, stride, item } => {
-                (0..*count as isize).for_each(|i| item.visit_runs(offset + i * stride, visit));
-            }
-            Shape::Indexed { indices, scale, item } => {
-                let first = indices[0] as isize;
-                let offsets = indices.iter().map(|&index| offset + (index as isize - first) * scale);
-                if item.is_run() {
-                    offsets.for_each(|offset| visit(Run { offset, len: item.size }));
-                } else {
-                    offsets.for_each(|offset| item.visit_runs(offset, visit));
-                }
-            }
-            Shape::Runs(list) => list.iter().for_each(|run| visit(run.shifted(offset))),
-            Shape::Sequence(parts) => parts.iter().for_each(|part| part.visit_runs(offset, visit)),
-        }
-    }
-
-    /// The maximal runs in stream order.
-    pub fn to_runs(&self) -> Vec<Run> {
-        if let Shape::Indexed { indices, scale, item } = &self.shape
-            && item.is_run()
-        {
-            let base = self.origin - indices[0] as isize * scale;
-            let offsets = indices.iter().map(|&index| base + index as isize * scale);
-            return runs::merge(offsets.map(|offset| Run { offset, len: item.size }), self.runs);
-        }
-        let mut runs = crate::memory::with_capacity(self.runs);
-        self.visit_runs(0, &mut |run| runs::append(&mut runs, run));
-        runs
     }
 }

@@ -8,6 +8,7 @@ mod compile;
 mod contents;
 mod datatype;
 mod description;
+mod fingerprint;
 mod lower;
 mod registry;
 mod runtime;
@@ -20,6 +21,7 @@ pub use mpi_sys::{MPI_Datatype, MPI_Op};
 pub use registry::int64_couple;
 pub use runtime::{check, ensure_running, library_version};
 
+use crate::error::{Result, error};
 use crate::kernel::Op;
 
 /// The operation that `handle` names, unless it is the user's own.
@@ -29,6 +31,11 @@ pub fn op_of(handle: MPI_Op) -> Option<Op> {
         safe static sfpack_shim_ops: [MPI_Op; Op::ALL.len()];
     }
     sfpack_shim_ops.iter().position(|&known| known == handle).map(|at| Op::ALL[at])
+}
+
+#[inline]
+pub fn known_op(handle: MPI_Op) -> Result<Op> {
+    op_of(handle).ok_or_else(|| error!(Unsupported, "op is not a predefined reduction or MPI_REPLACE"))
 }
 
 /// A datatype handle as a number: an address in Open MPI, and an `int` in MPICH.

@@ -63,6 +63,12 @@ impl Unit {
         self.stream.extent()
     }
 
+    pub fn heap_size(&self) -> usize {
+        let lanes = self.lanes.as_deref().map_or(0, |lanes| size_of::<Stream>() + lanes.heap_size());
+        let columns = if let Entries::Columns(columns) = &self.entries { columns.heap_size() } else { 0 };
+        size_of::<Self>() + self.stream.heap_size() + lanes + columns
+    }
+
     /// Applies `kernels` to `data[indices[i]]` and `packed[i]`, as if for each `i` below `count` in turn.
     ///
     /// Null `indices` stand for 0, 1, 2 and so on.

@@ -6,7 +6,7 @@ use std::path::Path;
 use cbindgen::{Builder, Config, DocumentationStyle, Language, Style};
 
 /// The files of `src/capi` that the header declares, in its order.
-const SOURCES: [&str; 7] = ["types", "info", "link", "kernels", "plan", "cache", "compare"];
+const SOURCES: [&str; 9] = ["types", "info", "link", "kernels", "plan", "cache", "compare", "type_plan", "type_moves"];
 const EXPORT: &str = "#[unsafe(export_name = symbol!(\"";
 
 /// The sources as cbindgen can read them, and the functions that they export.
@@ -46,7 +46,7 @@ fn generate(root: &Path) -> String {
         ..Config::default()
     };
     config.export.exclude = ["PetscErrorCode", "PetscInt", "PetscMemType", "PetscCopyMode"].map(String::from).into();
-    let handles = [("Link", "_n_PetscSFPack"), ("IndexPlan", "_n_PetscSFPackOpt")];
+    let handles = [("Link", "_n_PetscSFPack"), ("IndexPlan", "_n_PetscSFPackOpt"), ("TypePlan", "_n_sfpack_plan")];
     config.export.rename = handles.map(|(ours, tag)| (ours.to_owned(), format!("struct {tag}"))).into();
     let mut declarations = Vec::new();
     Builder::new().with_config(config).with_src(source_path).generate().unwrap().write(&mut declarations);
