@@ -66,6 +66,7 @@ typedef int PetscInt;
 
 struct _n_PetscSFPack;
 struct _n_PetscSFPackOpt;
+struct _n_sfpack_plan;
 
 #define SFPACK_VERSION "0.1.0"
 
@@ -99,7 +100,28 @@ struct _n_PetscSFPackOpt;
 #define sfpack_type_free sfpack_type_free_int64
 #define sfpack_type_compare sfpack_type_compare_int64
 #define sfpack_type_compare_contig sfpack_type_compare_contig_int64
+#define sfpack_type_same_map sfpack_type_same_map_int64
+#define sfpack_type_same_signature sfpack_type_same_signature_int64
 #define sfpack_type_2int sfpack_type_2int_int64
+#define sfpack_plan_create sfpack_plan_create_int64
+#define sfpack_plan_destroy sfpack_plan_destroy_int64
+#define sfpack_plan_get_size sfpack_plan_get_size_int64
+#define sfpack_plan_get_extent sfpack_plan_get_extent_int64
+#define sfpack_plan_get_bounds sfpack_plan_get_bounds_int64
+#define sfpack_plan_get_alignment sfpack_plan_get_alignment_int64
+#define sfpack_plan_count_runs sfpack_plan_count_runs_int64
+#define sfpack_plan_list_runs sfpack_plan_list_runs_int64
+#define sfpack_plan_get_memory sfpack_plan_get_memory_int64
+#define sfpack_plan_describe sfpack_plan_describe_int64
+#define sfpack_plan_pack sfpack_plan_pack_int64
+#define sfpack_plan_unpack sfpack_plan_unpack_int64
+#define sfpack_plan_reduce sfpack_plan_reduce_int64
+#define sfpack_plan_fetch sfpack_plan_fetch_int64
+#define sfpack_plan_pack_range sfpack_plan_pack_range_int64
+#define sfpack_plan_unpack_range sfpack_plan_unpack_range_int64
+#define sfpack_plan_reduce_range sfpack_plan_reduce_range_int64
+#define sfpack_plan_fetch_range sfpack_plan_fetch_range_int64
+#define sfpack_plan_copy sfpack_plan_copy_int64
 #else
 #define SFPACK_SYMBOL(name) name
 #endif
@@ -196,6 +218,11 @@ typedef struct {
   PetscSFFetchFn FetchAndMaxloc;
   PetscSFFetchFn FetchAndMinloc;
 } PetscSFPackOps;
+
+/**
+ * A plan for an MPI datatype.
+ */
+typedef struct _n_sfpack_plan *sfpack_plan;
 
 #ifdef __cplusplus
 extern "C" {
@@ -373,10 +400,182 @@ PetscErrorCode sfpack_type_compare(MPI_Datatype a, MPI_Datatype b, int *matches)
 PetscErrorCode sfpack_type_compare_contig(MPI_Datatype a, MPI_Datatype b, PetscInt *n);
 
 /**
+ * Whether a and b have the same type map, however they were built: the same predefined types at the same
+ * displacements in the same order, with the same lower bound and extent.
+ */
+PetscErrorCode sfpack_type_same_map(MPI_Datatype a, MPI_Datatype b, int *matches);
+
+/**
+ * Whether a_count of a and b_count of b have the same signature: the same sequence of predefined types.
+ */
+PetscErrorCode sfpack_type_same_signature(MPI_Datatype a,
+                                          int64_t a_count,
+                                          MPI_Datatype b,
+                                          int64_t b_count,
+                                          int *matches);
+
+/**
  * MPIU_2INT in the 64-bit build: a committed contiguous two of MPI_INT64_T, which the library frees in
  * MPI_Finalize. MPI_DATATYPE_NULL while MPI is not running.
  */
 MPI_Datatype sfpack_type_2int(void);
+
+/**
+ * Plans a datatype, which need not be committed and may be freed afterwards.
+ */
+PetscErrorCode sfpack_plan_create(MPI_Datatype datatype, sfpack_plan *plan);
+
+/**
+ * Frees a plan, which may be null, and nulls *plan. Safe after MPI_Finalize.
+ */
+PetscErrorCode sfpack_plan_destroy(sfpack_plan *plan);
+
+/**
+ * Gives the packed bytes of count copies.
+ */
+PetscErrorCode sfpack_plan_get_size(sfpack_plan plan, int64_t count, int64_t *bytes);
+
+/**
+ * Gives the lower bound and the extent, as MPI_Type_get_extent does.
+ */
+PetscErrorCode sfpack_plan_get_extent(sfpack_plan plan, int64_t *lower_bound, int64_t *extent);
+
+/**
+ * Gives the offset of the lowest byte of count copies, and one past that of the highest. Both are 0 if
+ * there are no bytes.
+ */
+PetscErrorCode sfpack_plan_get_bounds(sfpack_plan plan, int64_t count, int64_t *low, int64_t *high);
+
+/**
+ * Gives the strictest natural alignment among the elements. No function here needs aligned data.
+ */
+PetscErrorCode sfpack_plan_get_alignment(sfpack_plan plan, int64_t *bytes);
+
+/**
+ * Gives the number of runs of consecutive bytes in the stream of count copies: 1 if they are contiguous.
+ */
+PetscErrorCode sfpack_plan_count_runs(sfpack_plan plan, int64_t count, int64_t *runs);
+
+/**
+ * Lists the runs of count copies from byte start of their stream on: the data offset and the length of
+ * up to capacity of them, and their number in *listed. To go on, add their lengths to start.
+ */
+PetscErrorCode sfpack_plan_list_runs(sfpack_plan plan,
+                                     int64_t count,
+                                     int64_t start,
+                                     int64_t capacity,
+                                     int64_t *offsets,
+                                     int64_t *lengths,
+                                     int64_t *listed);
+
+/**
+ * Gives the bytes of memory that the plan holds.
+ */
+PetscErrorCode sfpack_plan_get_memory(sfpack_plan plan, int64_t *bytes);
+
+/**
+ * Describes where the bytes of one copy are, in words for people. It writes as snprintf does, and stores
+ * the capacity for the whole text in *needed, unless that is null.
+ */
+PetscErrorCode sfpack_plan_describe(sfpack_plan plan, char *text, size_t capacity, size_t *needed);
+
+/**
+ * As MPI_Pack: writes the stream of count copies at byte *position of packed, which holds capacity bytes,
+ * and advances *position. data may be MPI_BOTTOM, and shares no byte with the stream.
+ */
+PetscErrorCode sfpack_plan_pack(sfpack_plan plan,
+                                const void *data,
+                                int64_t count,
+                                void *packed,
+                                int64_t capacity,
+                                int64_t *position);
+
+/**
+ * As MPI_Unpack: the reverse of sfpack_plan_pack. Gaps in the data are never written.
+ */
+PetscErrorCode sfpack_plan_unpack(sfpack_plan plan,
+                                  void *data,
+                                  int64_t count,
+                                  const void *packed,
+                                  int64_t capacity,
+                                  int64_t *position);
+
+/**
+ * Unpacks with op: each element becomes op(element, packed element). Unless op is MPI_REPLACE, the
+ * datatype must be built from one predefined type.
+ */
+PetscErrorCode sfpack_plan_reduce(sfpack_plan plan,
+                                  MPI_Op op,
+                                  void *data,
+                                  int64_t count,
+                                  const void *packed,
+                                  int64_t capacity,
+                                  int64_t *position);
+
+/**
+ * Reduces, and leaves in the stream what each element held before.
+ */
+PetscErrorCode sfpack_plan_fetch(sfpack_plan plan,
+                                 MPI_Op op,
+                                 void *data,
+                                 int64_t count,
+                                 void *packed,
+                                 int64_t capacity,
+                                 int64_t *position);
+
+/**
+ * Packs bytes start .. start+length of the stream of count copies into packed[0 .. length). Ranges may come
+ * in any order, and cut elements.
+ */
+PetscErrorCode sfpack_plan_pack_range(sfpack_plan plan,
+                                      const void *data,
+                                      int64_t count,
+                                      void *packed,
+                                      int64_t start,
+                                      int64_t length);
+
+/**
+ * The reverse of sfpack_plan_pack_range.
+ */
+PetscErrorCode sfpack_plan_unpack_range(sfpack_plan plan,
+                                        void *data,
+                                        int64_t count,
+                                        const void *packed,
+                                        int64_t start,
+                                        int64_t length);
+
+/**
+ * sfpack_plan_reduce on a range, which must be whole elements unless op is MPI_REPLACE.
+ */
+PetscErrorCode sfpack_plan_reduce_range(sfpack_plan plan,
+                                        MPI_Op op,
+                                        void *data,
+                                        int64_t count,
+                                        const void *packed,
+                                        int64_t start,
+                                        int64_t length);
+
+/**
+ * sfpack_plan_fetch on a range, likewise.
+ */
+PetscErrorCode sfpack_plan_fetch_range(sfpack_plan plan,
+                                       MPI_Op op,
+                                       void *data,
+                                       int64_t count,
+                                       void *packed,
+                                       int64_t start,
+                                       int64_t length);
+
+/**
+ * Copies the stream of the source into that of the destination, which may be longer, and shares no byte
+ * with it.
+ */
+PetscErrorCode sfpack_plan_copy(sfpack_plan from_plan,
+                                const void *from,
+                                int64_t from_count,
+                                sfpack_plan to_plan,
+                                void *to,
+                                int64_t to_count);
 
 #ifdef __cplusplus
 }  // extern "C"
