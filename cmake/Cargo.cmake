@@ -5,7 +5,7 @@
 #   sfpack_cargo_file           any other file, such as a program: give the result to install(PROGRAMS)
 #   sfpack_add_cargo_build      called once, after all of those
 #
-# A crate's build script sets its rpath, and its soname from SFPACK_SONAME_<crate>, as build.rs does.
+# A crate's build script calls build_support::use_mpi, which sets its rpath, and its soname from SFPACK_SONAME_<crate>.
 
 find_program(SFPACK_CARGO cargo HINTS "$ENV{CARGO_HOME}/bin" "$ENV{HOME}/.cargo/bin" DOC "Rust's build tool")
 if(NOT SFPACK_CARGO)
