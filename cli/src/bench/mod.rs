@@ -1,0 +1,113 @@
+//! `sfpack bench`.
+
+mod buffers;
+mod cases;
+mod contest;
+mod counters;
+mod datatype;
+mod hand;
+mod mode;
+mod options;
+mod results;
+mod runner;
+mod shape;
+mod sizes;
+mod table;
+mod timing;
+mod walk;
+
+use std::fs::File;
+use std::io::{Write, stdout};
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+pub use options::Options;
+
+use self::cases::Case;
+use self::mode::Suite;
+use self::results::{Measurement, Setting};
+use self::runner::{Runner, Workload};
+use crate::session::Session;
+use crate::{info, library};
+
+/// The worst cases are measured again for this many times as long.
+const SECOND_LOOK: u32 = 3;
+
+pub fn run(options: &Options) -> Result<()> {
+    // A case keeps its number under a filter.
+    let cases: Vec<_> = cases::all().into_iter().enumerate().filter(|(_, case)| options.wants(&case.name)).collect();
+    if options.list {
+        return cases.iter().try_for_each(|(_, case)| Ok(writeln!(stdout(), "{}", case.name)?));
+    }
+    let setting = Setting {
+        version: library::version(),
+        instruction_set: library::instruction_set()?,
+        mpi: info::mpi_name(),
+        seed: options.seed.unwrap_or_else(|| fastrand::u32(..).into()),
+    };
+    // A bad path fails now, not after minutes.
+    let csv = options.csv.as_deref().map(create).transpose()?;
+
+    let _mpi = Session::start();
+    let mut runner = Runner::new(&options.segments);
+    let Setting { version, instruction_set, mpi, seed } = &setting;
+    writeln!(stdout(), "sfpack {version} ({instruction_set}) beside {mpi}, seed {seed}")?;
+    writeln!(stdout(), "Hardware counters: {}", runner.counters.status())?;
+
+    let budget = Duration::from_millis(options.time);
+    let measurements =
+        measure_all(options, &cases, *seed, budget, &mut runner).with_context(|| format!("seed {seed}"))?;
+    ensure!(!measurements.is_empty(), "nothing to measure: these sizes are below one element or one segment");
+    if let Some(file) = csv {
+        results::write_csv(file, &setting, &measurements).context("cannot write the CSV file")?;
+    }
+    let summary = table::summary(&measurements, |first| {
+        let (_, case) = cases.iter().find(|(_, case)| case.name == first.case).expect("it was measured");
+        let workload = Workload::new(case, *seed, first.step).expect("it was measured");
+        Ok(runner.measure(&workload, &[first.mode], SECOND_LOOK * budget)?.remove(0))
+    })?;
+    Ok(write!(stdout(), "{summary}")?)
+}
+
+fn create(path: &Path) -> Result<File> {
+    File::create(path).with_context(|| format!("cannot create {}", path.display()))
+}
+
+fn measure_all(
+    options: &Options,
+    cases: &[(usize, Case)],
+    seed: u64,
+    budget: Duration,
+    runner: &mut Runner,
+) -> Result<Vec<Measurement>> {
+    let style = ProgressStyle::with_template("{bar:30} {pos}/{len} cases, {elapsed}: {msg}")?;
+    let progress = ProgressBar::new(cases.len() as u64).with_style(style).with_finish(ProgressFinish::AndClear);
+    let (mut measurements, mut has_compiler) = (Vec::new(), true);
+    for (number, case) in cases {
+        if progress.is_hidden() {
+            eprintln!("[{}/{}] {}", progress.position() + 1, cases.len(), case.name);
+        }
+        let workloads: Vec<_> = options.steps().filter_map(|step| Workload::new(case, seed, step)).collect();
+        let modes = |workload: &Workload| options.modes(*number, workload.step);
+        if has_compiler
+            && workloads.iter().flat_map(modes).any(|mode| mode.suite() == Suite::Local)
+            && let Err(error) = runner.compile(case, &workloads)
+        {
+            has_compiler = false;
+            progress.suspend(|| writeln!(stdout(), "No hand loops: {error:#}"))?;
+        }
+        for workload in &workloads {
+            progress.set_message(format!("{} {}", case.name, workload.step));
+            for measurement in runner.measure(workload, &modes(workload), budget)? {
+                if options.detail {
+                    progress.suspend(|| writeln!(stdout(), "{}", table::detail(&measurement)))?;
+                }
+                measurements.push(measurement);
+            }
+        }
+        progress.inc(1);
+    }
+    Ok(measurements)
+}

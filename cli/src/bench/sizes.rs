@@ -1,0 +1,66 @@
+//! The doubling sizes, and how sizes are read and written.
+
+use std::fmt;
+use std::ops::RangeInclusive;
+
+use fastrand::Rng;
+
+const UNITS: [(char, usize); 2] = [('M', 1 << 20), ('K', 1 << 10)];
+
+/// Five steps each.
+pub const CLASSES: [&str; 3] = ["1K-20K", "32K-640K", "1M-20M"];
+
+/// One of the doubling sizes, from 1 KB to 16 MB.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Step(pub usize);
+
+impl Step {
+    pub fn all() -> impl Iterator<Item = Self> {
+        (0..15).map(Self)
+    }
+
+    pub fn bytes(self) -> usize {
+        1024 << self.0
+    }
+
+    /// A size up to a quarter larger, so that no run sees only powers of two.
+    pub fn draw(self, rng: &mut Rng) -> usize {
+        self.bytes() + rng.usize(..=self.bytes() / 4)
+    }
+
+    /// An index into [`CLASSES`].
+    pub fn class(self) -> usize {
+        self.0 / 5
+    }
+}
+
+impl fmt::Display for Step {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.pad(&format_size(self.bytes()))
+    }
+}
+
+pub fn format_size(bytes: usize) -> String {
+    match UNITS.into_iter().find(|&(_, unit)| bytes.is_multiple_of(unit)) {
+        Some((letter, unit)) => format!("{}{letter}", bytes / unit),
+        None => bytes.to_string(),
+    }
+}
+
+pub fn parse_size(text: &str) -> Result<usize, String> {
+    let upper = text.to_ascii_uppercase();
+    let with_unit = UNITS.into_iter().find_map(|(letter, unit)| Some((upper.strip_suffix(letter)?, unit)));
+    let (digits, unit) = with_unit.unwrap_or((&upper, 1));
+    let bytes = digits.parse::<usize>().ok().and_then(|number| number.checked_mul(unit));
+    bytes.filter(|&bytes| bytes > 0).ok_or_else(|| "expected a positive size such as 4096, 32K or 2M".into())
+}
+
+/// `SIZE` or `LOW:HIGH`, where either end may be left out.
+pub fn parse_steps(text: &str) -> Result<RangeInclusive<Step>, String> {
+    let (low, high) = text.split_once(':').unwrap_or((text, text));
+    let end = |text: &str, open| if text.is_empty() { Ok(open) } else { parse_size(text) };
+    let range = end(low, 0)?..=end(high, usize::MAX)?;
+    let steps = || Step::all().filter(|step| range.contains(&step.bytes()));
+    let (first, last) = steps().next().zip(steps().last()).ok_or("it holds none of the sizes 1K, 2K, 4K ... 16M")?;
+    Ok(first..=last)
+}

@@ -1,0 +1,34 @@
+//! The `sfpack` tool. See docs/tool.md.
+
+mod bench;
+mod info;
+mod library;
+mod session;
+
+use std::io::{self, ErrorKind};
+use std::process::ExitCode;
+
+use clap::Parser;
+
+/// Describes, checks and times sfpack with the MPI that it was built for.
+#[derive(Parser)]
+#[command(name = "sfpack", version)]
+enum Command {
+    /// Print the version, the MPI, the instruction set and the index width
+    Info,
+    /// Time MPI datatypes beside the MPI, a hand-written loop and memcpy
+    Bench(bench::Options),
+}
+
+fn main() -> ExitCode {
+    let outcome = match Command::parse() {
+        Command::Info => info::run(),
+        Command::Bench(options) => bench::run(&options),
+    };
+    let Err(error) = outcome else { return ExitCode::SUCCESS };
+    // A reader such as `head` has seen enough.
+    if error.downcast_ref::<io::Error>().is_none_or(|error| error.kind() != ErrorKind::BrokenPipe) {
+        eprintln!("sfpack: {error:#}");
+    }
+    ExitCode::FAILURE
+}
