@@ -5,7 +5,7 @@
 ! MPI that libsfpack was built for. Add -DSFPACK_INT64 for the library with 64-bit indices; programs need no macro.
 !
 !   mpifort -O2 -c sfpack.F90                  # writes sfpack.o and sfpack.mod
-!   mpifort main.f90 sfpack.o -lsfpack
+!   mpifort main.f90 sfpack.o -L"$prefix/lib" -Wl,-rpath,"$prefix/lib" -lsfpack
 
 ! The procedures of the two builds differ in name, so a module file of one does not link with the object of the other.
 #ifdef SFPACK_INT64
@@ -56,15 +56,100 @@
 #define f_sfpack_type_compare_int f_sfpack_type_compare_int_int64
 #define f_sfpack_type_compare_contig_f08 f_sfpack_type_compare_contig_f08_int64
 #define f_sfpack_type_compare_contig_int f_sfpack_type_compare_contig_int_int64
+#define f_sfpack_type_same_map_f08 f_sfpack_type_same_map_f08_int64
+#define f_sfpack_type_same_map_int f_sfpack_type_same_map_int_int64
+#define f_sfpack_type_same_signature_f08_n32 f_sfpack_type_same_signature_f08_n32_int64
+#define f_sfpack_type_same_signature_f08_n64 f_sfpack_type_same_signature_f08_n64_int64
+#define f_sfpack_type_same_signature_int_n32 f_sfpack_type_same_signature_int_n32_int64
+#define f_sfpack_type_same_signature_int_n64 f_sfpack_type_same_signature_int_n64_int64
 #define f_sfpack_type_2int_f08 f_sfpack_type_2int_f08_int64
 #define f_sfpack_type_2int_int f_sfpack_type_2int_int_int64
+#define f_sfpack_plan_create_f08 f_sfpack_plan_create_f08_int64
+#define f_sfpack_plan_create_int f_sfpack_plan_create_int_int64
+#define f_sfpack_plan_destroy f_sfpack_plan_destroy_int64
+#define f_sfpack_plan_get_size_n32_s32 f_sfpack_plan_get_size_n32_s32_int64
+#define f_sfpack_plan_get_size_n32_s64 f_sfpack_plan_get_size_n32_s64_int64
+#define f_sfpack_plan_get_size_n64_s32 f_sfpack_plan_get_size_n64_s32_int64
+#define f_sfpack_plan_get_size_n64_s64 f_sfpack_plan_get_size_n64_s64_int64
+#define f_sfpack_plan_get_extent f_sfpack_plan_get_extent_int64
+#define f_sfpack_plan_get_bounds_n32 f_sfpack_plan_get_bounds_n32_int64
+#define f_sfpack_plan_get_bounds_n64 f_sfpack_plan_get_bounds_n64_int64
+#define f_sfpack_plan_get_alignment_s32 f_sfpack_plan_get_alignment_s32_int64
+#define f_sfpack_plan_get_alignment_s64 f_sfpack_plan_get_alignment_s64_int64
+#define f_sfpack_plan_count_runs_n32_s32 f_sfpack_plan_count_runs_n32_s32_int64
+#define f_sfpack_plan_count_runs_n32_s64 f_sfpack_plan_count_runs_n32_s64_int64
+#define f_sfpack_plan_count_runs_n64_s32 f_sfpack_plan_count_runs_n64_s32_int64
+#define f_sfpack_plan_count_runs_n64_s64 f_sfpack_plan_count_runs_n64_s64_int64
+#define f_sfpack_plan_list_runs_n32_s32 f_sfpack_plan_list_runs_n32_s32_int64
+#define f_sfpack_plan_list_runs_n32_s64 f_sfpack_plan_list_runs_n32_s64_int64
+#define f_sfpack_plan_list_runs_n64_s32 f_sfpack_plan_list_runs_n64_s32_int64
+#define f_sfpack_plan_list_runs_n64_s64 f_sfpack_plan_list_runs_n64_s64_int64
+#define f_sfpack_plan_get_memory_s32 f_sfpack_plan_get_memory_s32_int64
+#define f_sfpack_plan_get_memory_s64 f_sfpack_plan_get_memory_s64_int64
+#define f_sfpack_plan_describe f_sfpack_plan_describe_int64
+#define f_sfpack_plan_pack_n32_s32 f_sfpack_plan_pack_n32_s32_int64
+#define f_sfpack_plan_pack_n32_s64 f_sfpack_plan_pack_n32_s64_int64
+#define f_sfpack_plan_pack_n64_s32 f_sfpack_plan_pack_n64_s32_int64
+#define f_sfpack_plan_pack_n64_s64 f_sfpack_plan_pack_n64_s64_int64
+#define f_sfpack_plan_unpack_n32_s32 f_sfpack_plan_unpack_n32_s32_int64
+#define f_sfpack_plan_unpack_n32_s64 f_sfpack_plan_unpack_n32_s64_int64
+#define f_sfpack_plan_unpack_n64_s32 f_sfpack_plan_unpack_n64_s32_int64
+#define f_sfpack_plan_unpack_n64_s64 f_sfpack_plan_unpack_n64_s64_int64
+#define f_sfpack_plan_reduce_f08_n32_s32 f_sfpack_plan_reduce_f08_n32_s32_int64
+#define f_sfpack_plan_reduce_f08_n32_s64 f_sfpack_plan_reduce_f08_n32_s64_int64
+#define f_sfpack_plan_reduce_f08_n64_s32 f_sfpack_plan_reduce_f08_n64_s32_int64
+#define f_sfpack_plan_reduce_f08_n64_s64 f_sfpack_plan_reduce_f08_n64_s64_int64
+#define f_sfpack_plan_reduce_int_n32_s32 f_sfpack_plan_reduce_int_n32_s32_int64
+#define f_sfpack_plan_reduce_int_n32_s64 f_sfpack_plan_reduce_int_n32_s64_int64
+#define f_sfpack_plan_reduce_int_n64_s32 f_sfpack_plan_reduce_int_n64_s32_int64
+#define f_sfpack_plan_reduce_int_n64_s64 f_sfpack_plan_reduce_int_n64_s64_int64
+#define f_sfpack_plan_fetch_f08_n32_s32 f_sfpack_plan_fetch_f08_n32_s32_int64
+#define f_sfpack_plan_fetch_f08_n32_s64 f_sfpack_plan_fetch_f08_n32_s64_int64
+#define f_sfpack_plan_fetch_f08_n64_s32 f_sfpack_plan_fetch_f08_n64_s32_int64
+#define f_sfpack_plan_fetch_f08_n64_s64 f_sfpack_plan_fetch_f08_n64_s64_int64
+#define f_sfpack_plan_fetch_int_n32_s32 f_sfpack_plan_fetch_int_n32_s32_int64
+#define f_sfpack_plan_fetch_int_n32_s64 f_sfpack_plan_fetch_int_n32_s64_int64
+#define f_sfpack_plan_fetch_int_n64_s32 f_sfpack_plan_fetch_int_n64_s32_int64
+#define f_sfpack_plan_fetch_int_n64_s64 f_sfpack_plan_fetch_int_n64_s64_int64
+#define f_sfpack_plan_pack_range_n32_s32 f_sfpack_plan_pack_range_n32_s32_int64
+#define f_sfpack_plan_pack_range_n32_s64 f_sfpack_plan_pack_range_n32_s64_int64
+#define f_sfpack_plan_pack_range_n64_s32 f_sfpack_plan_pack_range_n64_s32_int64
+#define f_sfpack_plan_pack_range_n64_s64 f_sfpack_plan_pack_range_n64_s64_int64
+#define f_sfpack_plan_unpack_range_n32_s32 f_sfpack_plan_unpack_range_n32_s32_int64
+#define f_sfpack_plan_unpack_range_n32_s64 f_sfpack_plan_unpack_range_n32_s64_int64
+#define f_sfpack_plan_unpack_range_n64_s32 f_sfpack_plan_unpack_range_n64_s32_int64
+#define f_sfpack_plan_unpack_range_n64_s64 f_sfpack_plan_unpack_range_n64_s64_int64
+#define f_sfpack_plan_reduce_range_f08_n32_s32 f_sfpack_plan_reduce_range_f08_n32_s32_int64
+#define f_sfpack_plan_reduce_range_f08_n32_s64 f_sfpack_plan_reduce_range_f08_n32_s64_int64
+#define f_sfpack_plan_reduce_range_f08_n64_s32 f_sfpack_plan_reduce_range_f08_n64_s32_int64
+#define f_sfpack_plan_reduce_range_f08_n64_s64 f_sfpack_plan_reduce_range_f08_n64_s64_int64
+#define f_sfpack_plan_reduce_range_int_n32_s32 f_sfpack_plan_reduce_range_int_n32_s32_int64
+#define f_sfpack_plan_reduce_range_int_n32_s64 f_sfpack_plan_reduce_range_int_n32_s64_int64
+#define f_sfpack_plan_reduce_range_int_n64_s32 f_sfpack_plan_reduce_range_int_n64_s32_int64
+#define f_sfpack_plan_reduce_range_int_n64_s64 f_sfpack_plan_reduce_range_int_n64_s64_int64
+#define f_sfpack_plan_fetch_range_f08_n32_s32 f_sfpack_plan_fetch_range_f08_n32_s32_int64
+#define f_sfpack_plan_fetch_range_f08_n32_s64 f_sfpack_plan_fetch_range_f08_n32_s64_int64
+#define f_sfpack_plan_fetch_range_f08_n64_s32 f_sfpack_plan_fetch_range_f08_n64_s32_int64
+#define f_sfpack_plan_fetch_range_f08_n64_s64 f_sfpack_plan_fetch_range_f08_n64_s64_int64
+#define f_sfpack_plan_fetch_range_int_n32_s32 f_sfpack_plan_fetch_range_int_n32_s32_int64
+#define f_sfpack_plan_fetch_range_int_n32_s64 f_sfpack_plan_fetch_range_int_n32_s64_int64
+#define f_sfpack_plan_fetch_range_int_n64_s32 f_sfpack_plan_fetch_range_int_n64_s32_int64
+#define f_sfpack_plan_fetch_range_int_n64_s64 f_sfpack_plan_fetch_range_int_n64_s64_int64
+#define f_sfpack_plan_copy_n32 f_sfpack_plan_copy_n32_int64
+#define f_sfpack_plan_copy_n64 f_sfpack_plan_copy_n64_int64
 #define f_sfpack_opt_create_one_based f_sfpack_opt_create_one_based_int64
+#endif
+
+#ifdef __INTEL_COMPILER
+#define CFI_ADDRESS 'for_CFI_address'
+#else
+#define CFI_ADDRESS 'CFI_address'
 #endif
 
 module sfpack
   use, intrinsic :: iso_c_binding
-  use mpi, only: world => MPI_COMM_WORLD
-  use mpi_f08, only: MPI_Datatype, MPI_Op
+  use mpi, only: world => MPI_COMM_WORLD, integer_bottom => MPI_BOTTOM
+  use mpi_f08, only: MPI_Datatype, MPI_Op, f08_bottom => MPI_BOTTOM
   implicit none
   private
 
@@ -124,6 +209,11 @@ module sfpack
     type(PetscSFPack) :: avail, inuse
   end type
 
+  type, bind(C), public :: sfpack_plan
+    type(c_ptr) :: handle = c_null_ptr
+  end type
+
+  type(sfpack_plan), parameter, public :: SFPACK_NULL_PLAN = sfpack_plan(c_null_ptr)
   type(PetscSFPack), parameter, public :: SFPACK_NULL_LINK = PetscSFPack(c_null_ptr)
   type(PetscSFPackOpt), parameter, public :: SFPACK_NULL_OPT = PetscSFPackOpt(c_null_ptr, 0)
 
@@ -194,10 +284,10 @@ module sfpack
 
   public :: operator(==), operator(/=)
   interface operator(==)
-    module procedure same_link, same_opt
+    module procedure same_link, same_opt, same_plan
   end interface
   interface operator(/=)
-    module procedure other_link, other_opt
+    module procedure other_link, other_opt, other_plan
   end interface
 
   public :: sfpack_last_error
@@ -351,10 +441,152 @@ module sfpack
     module procedure f_sfpack_type_compare_contig_f08
     module procedure f_sfpack_type_compare_contig_int
   end interface
+  public :: sfpack_type_same_map
+  interface sfpack_type_same_map
+    module procedure f_sfpack_type_same_map_f08
+    module procedure f_sfpack_type_same_map_int
+  end interface
+  public :: sfpack_type_same_signature
+  interface sfpack_type_same_signature
+    module procedure f_sfpack_type_same_signature_f08_n32
+    module procedure f_sfpack_type_same_signature_f08_n64
+    module procedure f_sfpack_type_same_signature_int_n32
+    module procedure f_sfpack_type_same_signature_int_n64
+  end interface
   public :: sfpack_type_2int
   interface sfpack_type_2int
     module procedure f_sfpack_type_2int_f08
     module procedure f_sfpack_type_2int_int
+  end interface
+  public :: sfpack_plan_create
+  interface sfpack_plan_create
+    module procedure f_sfpack_plan_create_f08
+    module procedure f_sfpack_plan_create_int
+  end interface
+  public :: sfpack_plan_destroy
+  interface sfpack_plan_destroy
+    module procedure f_sfpack_plan_destroy
+  end interface
+  public :: sfpack_plan_get_size
+  interface sfpack_plan_get_size
+    module procedure f_sfpack_plan_get_size_n32_s32
+    module procedure f_sfpack_plan_get_size_n32_s64
+    module procedure f_sfpack_plan_get_size_n64_s32
+    module procedure f_sfpack_plan_get_size_n64_s64
+  end interface
+  public :: sfpack_plan_get_extent
+  interface sfpack_plan_get_extent
+    module procedure f_sfpack_plan_get_extent
+  end interface
+  public :: sfpack_plan_get_bounds
+  interface sfpack_plan_get_bounds
+    module procedure f_sfpack_plan_get_bounds_n32
+    module procedure f_sfpack_plan_get_bounds_n64
+  end interface
+  public :: sfpack_plan_get_alignment
+  interface sfpack_plan_get_alignment
+    module procedure f_sfpack_plan_get_alignment_s32
+    module procedure f_sfpack_plan_get_alignment_s64
+  end interface
+  public :: sfpack_plan_count_runs
+  interface sfpack_plan_count_runs
+    module procedure f_sfpack_plan_count_runs_n32_s32
+    module procedure f_sfpack_plan_count_runs_n32_s64
+    module procedure f_sfpack_plan_count_runs_n64_s32
+    module procedure f_sfpack_plan_count_runs_n64_s64
+  end interface
+  public :: sfpack_plan_list_runs
+  interface sfpack_plan_list_runs
+    module procedure f_sfpack_plan_list_runs_n32_s32
+    module procedure f_sfpack_plan_list_runs_n32_s64
+    module procedure f_sfpack_plan_list_runs_n64_s32
+    module procedure f_sfpack_plan_list_runs_n64_s64
+  end interface
+  public :: sfpack_plan_get_memory
+  interface sfpack_plan_get_memory
+    module procedure f_sfpack_plan_get_memory_s32
+    module procedure f_sfpack_plan_get_memory_s64
+  end interface
+  public :: sfpack_plan_describe
+  interface sfpack_plan_describe
+    module procedure f_sfpack_plan_describe
+  end interface
+  public :: sfpack_plan_pack
+  interface sfpack_plan_pack
+    module procedure f_sfpack_plan_pack_n32_s32
+    module procedure f_sfpack_plan_pack_n32_s64
+    module procedure f_sfpack_plan_pack_n64_s32
+    module procedure f_sfpack_plan_pack_n64_s64
+  end interface
+  public :: sfpack_plan_unpack
+  interface sfpack_plan_unpack
+    module procedure f_sfpack_plan_unpack_n32_s32
+    module procedure f_sfpack_plan_unpack_n32_s64
+    module procedure f_sfpack_plan_unpack_n64_s32
+    module procedure f_sfpack_plan_unpack_n64_s64
+  end interface
+  public :: sfpack_plan_reduce
+  interface sfpack_plan_reduce
+    module procedure f_sfpack_plan_reduce_f08_n32_s32
+    module procedure f_sfpack_plan_reduce_f08_n32_s64
+    module procedure f_sfpack_plan_reduce_f08_n64_s32
+    module procedure f_sfpack_plan_reduce_f08_n64_s64
+    module procedure f_sfpack_plan_reduce_int_n32_s32
+    module procedure f_sfpack_plan_reduce_int_n32_s64
+    module procedure f_sfpack_plan_reduce_int_n64_s32
+    module procedure f_sfpack_plan_reduce_int_n64_s64
+  end interface
+  public :: sfpack_plan_fetch
+  interface sfpack_plan_fetch
+    module procedure f_sfpack_plan_fetch_f08_n32_s32
+    module procedure f_sfpack_plan_fetch_f08_n32_s64
+    module procedure f_sfpack_plan_fetch_f08_n64_s32
+    module procedure f_sfpack_plan_fetch_f08_n64_s64
+    module procedure f_sfpack_plan_fetch_int_n32_s32
+    module procedure f_sfpack_plan_fetch_int_n32_s64
+    module procedure f_sfpack_plan_fetch_int_n64_s32
+    module procedure f_sfpack_plan_fetch_int_n64_s64
+  end interface
+  public :: sfpack_plan_pack_range
+  interface sfpack_plan_pack_range
+    module procedure f_sfpack_plan_pack_range_n32_s32
+    module procedure f_sfpack_plan_pack_range_n32_s64
+    module procedure f_sfpack_plan_pack_range_n64_s32
+    module procedure f_sfpack_plan_pack_range_n64_s64
+  end interface
+  public :: sfpack_plan_unpack_range
+  interface sfpack_plan_unpack_range
+    module procedure f_sfpack_plan_unpack_range_n32_s32
+    module procedure f_sfpack_plan_unpack_range_n32_s64
+    module procedure f_sfpack_plan_unpack_range_n64_s32
+    module procedure f_sfpack_plan_unpack_range_n64_s64
+  end interface
+  public :: sfpack_plan_reduce_range
+  interface sfpack_plan_reduce_range
+    module procedure f_sfpack_plan_reduce_range_f08_n32_s32
+    module procedure f_sfpack_plan_reduce_range_f08_n32_s64
+    module procedure f_sfpack_plan_reduce_range_f08_n64_s32
+    module procedure f_sfpack_plan_reduce_range_f08_n64_s64
+    module procedure f_sfpack_plan_reduce_range_int_n32_s32
+    module procedure f_sfpack_plan_reduce_range_int_n32_s64
+    module procedure f_sfpack_plan_reduce_range_int_n64_s32
+    module procedure f_sfpack_plan_reduce_range_int_n64_s64
+  end interface
+  public :: sfpack_plan_fetch_range
+  interface sfpack_plan_fetch_range
+    module procedure f_sfpack_plan_fetch_range_f08_n32_s32
+    module procedure f_sfpack_plan_fetch_range_f08_n32_s64
+    module procedure f_sfpack_plan_fetch_range_f08_n64_s32
+    module procedure f_sfpack_plan_fetch_range_f08_n64_s64
+    module procedure f_sfpack_plan_fetch_range_int_n32_s32
+    module procedure f_sfpack_plan_fetch_range_int_n32_s64
+    module procedure f_sfpack_plan_fetch_range_int_n64_s32
+    module procedure f_sfpack_plan_fetch_range_int_n64_s64
+  end interface
+  public :: sfpack_plan_copy
+  interface sfpack_plan_copy
+    module procedure f_sfpack_plan_copy_n32
+    module procedure f_sfpack_plan_copy_n64
   end interface
   public :: sfpack_opt_create_one_based
   interface sfpack_opt_create_one_based
@@ -556,9 +788,203 @@ module sfpack
       integer(SFPACK_INDEX_KIND) :: n
       integer(c_int) :: r
     end function
+    function c_sfpack_type_same_map(a, b, matches) result(r) bind(C, name='sfpack_type_same_map'//SUFFIX)
+      import
+      integer(handle_kind), value :: a
+      integer(handle_kind), value :: b
+      integer(c_int) :: matches
+      integer(c_int) :: r
+    end function
+    function c_sfpack_type_same_signature(a, a_count, b, b_count, matches) result(r) &
+        bind(C, name='sfpack_type_same_signature'//SUFFIX)
+      import
+      integer(handle_kind), value :: a
+      integer(c_int64_t), value :: a_count
+      integer(handle_kind), value :: b
+      integer(c_int64_t), value :: b_count
+      integer(c_int) :: matches
+      integer(c_int) :: r
+    end function
     function c_sfpack_type_2int() result(r) bind(C, name='sfpack_type_2int'//SUFFIX)
       import
       integer(handle_kind) :: r
+    end function
+    function c_sfpack_plan_create(datatype, plan) result(r) bind(C, name='sfpack_plan_create'//SUFFIX)
+      import
+      integer(handle_kind), value :: datatype
+      type(c_ptr) :: plan
+      integer(c_int) :: r
+    end function
+    function c_sfpack_plan_destroy(plan) result(r) bind(C, name='sfpack_plan_destroy'//SUFFIX)
+      import
+      type(c_ptr) :: plan
+      integer(c_int) :: r
+    end function
+    function c_sfpack_plan_get_size(plan, count, bytes) result(r) bind(C, name='sfpack_plan_get_size'//SUFFIX)
+      import
+      type(c_ptr), value :: plan
+      integer(c_int64_t), value :: count
+      integer(c_int64_t) :: bytes
+      integer(c_int) :: r
+    end function
+    function c_sfpack_plan_get_extent(plan, lower_bound, extent) result(r) &
+        bind(C, name='sfpack_plan_get_extent'//SUFFIX)
+      import
+      type(c_ptr), value :: plan
+      integer(c_int64_t) :: lower_bound
+      integer(c_int64_t) :: extent
+      integer(c_int) :: r
+    end function
+    function c_sfpack_plan_get_bounds(plan, count, low, high) result(r) bind(C, name='sfpack_plan_get_bounds'//SUFFIX)
+      import
+      type(c_ptr), value :: plan
+      integer(c_int64_t), value :: count
+      integer(c_int64_t) :: low
+      integer(c_int64_t) :: high
+      integer(c_int) :: r
+    end function
+    function c_sfpack_plan_get_alignment(plan, bytes) result(r) bind(C, name='sfpack_plan_get_alignment'//SUFFIX)
+      import
+      type(c_ptr), value :: plan
+      integer(c_int64_t) :: bytes
+      integer(c_int) :: r
+    end function
+    function c_sfpack_plan_count_runs(plan, count, runs) result(r) bind(C, name='sfpack_plan_count_runs'//SUFFIX)
+      import
+      type(c_ptr), value :: plan
+      integer(c_int64_t), value :: count
+      integer(c_int64_t) :: runs
+      integer(c_int) :: r
+    end function
+    function c_sfpack_plan_list_runs(plan, count, start, capacity, offsets, lengths, listed) result(r) &
+        bind(C, name='sfpack_plan_list_runs'//SUFFIX)
+      import
+      type(c_ptr), value :: plan
+      integer(c_int64_t), value :: count
+      integer(c_int64_t), value :: start
+      integer(c_int64_t), value :: capacity
+      integer(c_int64_t) :: offsets(*)
+      integer(c_int64_t) :: lengths(*)
+      integer(c_int64_t) :: listed
+      integer(c_int) :: r
+    end function
+    function c_sfpack_plan_get_memory(plan, bytes) result(r) bind(C, name='sfpack_plan_get_memory'//SUFFIX)
+      import
+      type(c_ptr), value :: plan
+      integer(c_int64_t) :: bytes
+      integer(c_int) :: r
+    end function
+    function c_sfpack_plan_describe(plan, text, capacity, needed) result(r) &
+        bind(C, name='sfpack_plan_describe'//SUFFIX)
+      import
+      type(c_ptr), value :: plan
+      character(kind=c_char) :: text(*)
+      integer(c_size_t), value :: capacity
+      integer(c_size_t) :: needed
+      integer(c_int) :: r
+    end function
+    function c_sfpack_plan_pack(plan, data, count, packed, capacity, position) result(r) &
+        bind(C, name='sfpack_plan_pack'//SUFFIX)
+      import
+      type(c_ptr), value :: plan
+      type(c_ptr), value :: data
+      integer(c_int64_t), value :: count
+      type(c_ptr), value :: packed
+      integer(c_int64_t), value :: capacity
+      integer(c_int64_t) :: position
+      integer(c_int) :: r
+    end function
+    function c_sfpack_plan_unpack(plan, data, count, packed, capacity, position) result(r) &
+        bind(C, name='sfpack_plan_unpack'//SUFFIX)
+      import
+      type(c_ptr), value :: plan
+      type(c_ptr), value :: data
+      integer(c_int64_t), value :: count
+      type(c_ptr), value :: packed
+      integer(c_int64_t), value :: capacity
+      integer(c_int64_t) :: position
+      integer(c_int) :: r
+    end function
+    function c_sfpack_plan_reduce(plan, op, data, count, packed, capacity, position) result(r) &
+        bind(C, name='sfpack_plan_reduce'//SUFFIX)
+      import
+      type(c_ptr), value :: plan
+      integer(handle_kind), value :: op
+      type(c_ptr), value :: data
+      integer(c_int64_t), value :: count
+      type(c_ptr), value :: packed
+      integer(c_int64_t), value :: capacity
+      integer(c_int64_t) :: position
+      integer(c_int) :: r
+    end function
+    function c_sfpack_plan_fetch(plan, op, data, count, packed, capacity, position) result(r) &
+        bind(C, name='sfpack_plan_fetch'//SUFFIX)
+      import
+      type(c_ptr), value :: plan
+      integer(handle_kind), value :: op
+      type(c_ptr), value :: data
+      integer(c_int64_t), value :: count
+      type(c_ptr), value :: packed
+      integer(c_int64_t), value :: capacity
+      integer(c_int64_t) :: position
+      integer(c_int) :: r
+    end function
+    function c_sfpack_plan_pack_range(plan, data, count, packed, start, length) result(r) &
+        bind(C, name='sfpack_plan_pack_range'//SUFFIX)
+      import
+      type(c_ptr), value :: plan
+      type(c_ptr), value :: data
+      integer(c_int64_t), value :: count
+      type(c_ptr), value :: packed
+      integer(c_int64_t), value :: start
+      integer(c_int64_t), value :: length
+      integer(c_int) :: r
+    end function
+    function c_sfpack_plan_unpack_range(plan, data, count, packed, start, length) result(r) &
+        bind(C, name='sfpack_plan_unpack_range'//SUFFIX)
+      import
+      type(c_ptr), value :: plan
+      type(c_ptr), value :: data
+      integer(c_int64_t), value :: count
+      type(c_ptr), value :: packed
+      integer(c_int64_t), value :: start
+      integer(c_int64_t), value :: length
+      integer(c_int) :: r
+    end function
+    function c_sfpack_plan_reduce_range(plan, op, data, count, packed, start, length) result(r) &
+        bind(C, name='sfpack_plan_reduce_range'//SUFFIX)
+      import
+      type(c_ptr), value :: plan
+      integer(handle_kind), value :: op
+      type(c_ptr), value :: data
+      integer(c_int64_t), value :: count
+      type(c_ptr), value :: packed
+      integer(c_int64_t), value :: start
+      integer(c_int64_t), value :: length
+      integer(c_int) :: r
+    end function
+    function c_sfpack_plan_fetch_range(plan, op, data, count, packed, start, length) result(r) &
+        bind(C, name='sfpack_plan_fetch_range'//SUFFIX)
+      import
+      type(c_ptr), value :: plan
+      integer(handle_kind), value :: op
+      type(c_ptr), value :: data
+      integer(c_int64_t), value :: count
+      type(c_ptr), value :: packed
+      integer(c_int64_t), value :: start
+      integer(c_int64_t), value :: length
+      integer(c_int) :: r
+    end function
+    function c_sfpack_plan_copy(from_plan, from, from_count, to_plan, to, to_count) result(r) &
+        bind(C, name='sfpack_plan_copy'//SUFFIX)
+      import
+      type(c_ptr), value :: from_plan
+      type(c_ptr), value :: from
+      integer(c_int64_t), value :: from_count
+      type(c_ptr), value :: to_plan
+      type(c_ptr), value :: to
+      integer(c_int64_t), value :: to_count
+      integer(c_int) :: r
     end function
     function c_sfpack_opt_create_one_based(n, offset, idx, opt) result(r) &
         bind(C, name='sfpack_opt_create_one_based'//SUFFIX)
@@ -594,7 +1020,7 @@ module sfpack
     integer(c_int) function narrow(caller, wide, value) bind(C, name='sfpack_fortran_narrow'//SUFFIX)
       import
       character(kind=c_char), intent(in) :: caller(*)
-      integer(SFPACK_INDEX_KIND), value :: wide
+      integer(c_int64_t), value :: wide
       integer(c_int), intent(inout) :: value
     end function
     integer(c_int) function unit_width(caller, link, element, width) bind(C, name='sfpack_fortran_unit_width'//SUFFIX)
@@ -607,6 +1033,34 @@ module sfpack
     type(c_ptr) function address(array) bind(C, name='sfpack_fortran_address'//SUFFIX)
       import
       type(*), intent(in), optional, target :: array(..)
+    end function
+    integer(c_size_t) function element_bytes(array) bind(C, name='sfpack_fortran_element_bytes'//SUFFIX)
+      import
+      type(*), intent(in) :: array(..)
+    end function
+    integer(c_int) function too_short(caller, named, what, held) bind(C, name='sfpack_fortran_too_short'//SUFFIX)
+      import
+      character(kind=c_char), intent(in) :: caller(*), what(*)
+      integer(c_int64_t), value :: named, held
+    end function
+    integer(c_int) function no_memory(caller, bytes) bind(C, name='sfpack_fortran_no_memory'//SUFFIX)
+      import
+      character(kind=c_char), intent(in) :: caller(*)
+      integer(c_int64_t), value :: bytes
+    end function
+    subroutine copy_strided(first, element, rank, dimensions, copy, back) bind(C, name='sfpack_fortran_copy'//SUFFIX)
+      import
+      type(c_ptr), value :: first
+      integer(c_size_t), value :: element, rank
+      integer(c_intptr_t), intent(in) :: dimensions(2, *)
+      integer(c_int8_t), intent(inout) :: copy(*)
+      logical(c_bool), value :: back
+    end subroutine
+    ! From the compiler's runtime: only it knows where its descriptors keep the strides.
+    integer(c_intptr_t) function element_address(array, subscripts) bind(C, name=CFI_ADDRESS)
+      import
+      type(*), intent(in), target :: array(..)
+      integer(c_intptr_t), intent(in) :: subscripts(*)
     end function
     type(c_funptr) function fortran_kernel(kernel) bind(C, name='sfpack_fortran_kernel'//SUFFIX)
       import
@@ -655,7 +1109,7 @@ contains
   subroutine f_PetscSFPackSetUp_Host_int(cache, link, unit, ierr)
     type(PetscSFPackCache), intent(inout), optional :: cache
     type(PetscSFPack), intent(in) :: link
-    integer, intent(in) :: unit
+    integer(c_int), intent(in) :: unit
     integer(c_int), intent(out) :: ierr
     integer(handle_kind) :: c_unit
     ierr = handle_to_c('PetscSFPackSetUp_Host'//c_null_char, datatype_class, unit, c_unit)
@@ -677,7 +1131,7 @@ contains
   subroutine f_PetscSFPackSetUp_Device_int(cache, link, unit, ierr)
     type(PetscSFPackCache), intent(inout), optional :: cache
     type(PetscSFPack), intent(in) :: link
-    integer, intent(in) :: unit
+    integer(c_int), intent(in) :: unit
     integer(c_int), intent(out) :: ierr
     integer(handle_kind) :: c_unit
     ierr = handle_to_c('PetscSFPackSetUp_Device'//c_null_char, datatype_class, unit, c_unit)
@@ -706,7 +1160,7 @@ contains
     integer(SFPACK_INDEX_KIND) :: c_size
     ierr = c_sfpack_link_get_block_size(link%handle, c_size)
     if (ierr /= 0) return
-    ierr = narrow('sfpack_link_get_block_size'//c_null_char, c_size, size)
+    ierr = narrow('sfpack_link_get_block_size'//c_null_char, int(c_size, c_int64_t), size)
   end subroutine
 
   subroutine f_sfpack_link_get_basic_unit_f08(link, basic, ierr)
@@ -721,7 +1175,7 @@ contains
 
   subroutine f_sfpack_link_get_basic_unit_int(link, basic, ierr)
     type(PetscSFPack), intent(in) :: link
-    integer, intent(inout) :: basic
+    integer(c_int), intent(inout) :: basic
     integer(c_int), intent(out) :: ierr
     integer(handle_kind) :: c_basic
     ierr = c_sfpack_link_get_basic_unit(link%handle, c_basic)
@@ -897,7 +1351,7 @@ contains
   subroutine f_PetscSFPackGetUnpackAndOp_int(link, mtype, op, atomic, unpack, ierr)
     type(PetscSFPack), intent(in) :: link
     integer(c_int), intent(in) :: mtype
-    integer, intent(in) :: op
+    integer(c_int), intent(in) :: op
     logical, intent(in) :: atomic
     procedure(PetscSFUnpackFn), pointer, intent(inout) :: unpack
     integer(c_int), intent(out) :: ierr
@@ -931,7 +1385,7 @@ contains
   subroutine f_PetscSFPackGetFetchAndOp_int(link, mtype, op, atomic, fetch, ierr)
     type(PetscSFPack), intent(in) :: link
     integer(c_int), intent(in) :: mtype
-    integer, intent(in) :: op
+    integer(c_int), intent(in) :: op
     logical, intent(in) :: atomic
     procedure(PetscSFFetchFn), pointer, intent(inout) :: fetch
     integer(c_int), intent(out) :: ierr
@@ -959,10 +1413,12 @@ contains
 
   subroutine f_PetscSFPackOptCreate(n, offset, idx, opt, ierr)
     integer(c_int), intent(in) :: n
-    integer(SFPACK_INDEX_KIND), intent(in) :: offset(*)
-    integer(SFPACK_INDEX_KIND), intent(in) :: idx(*)
+    integer(SFPACK_INDEX_KIND), intent(in) :: offset(:)
+    integer(SFPACK_INDEX_KIND), intent(in) :: idx(:)
     type(PetscSFPackOpt), intent(inout) :: opt
     integer(c_int), intent(out) :: ierr
+    ierr = lists_fit('PetscSFPackOptCreate'//c_null_char, n, offset, idx, 0)
+    if (ierr /= 0) return
     ierr = c_PetscSFPackOptCreate(int(n, SFPACK_INDEX_KIND), offset, idx, opt%handle)
     if (ierr /= 0) return
     opt%base = 0
@@ -998,7 +1454,7 @@ contains
     text = c_text(:needed - 1)
   end subroutine
 
-  subroutine f_PetscSFPackGet_f08(cache, unit, rkey, lkey, link, ierr)
+  subroutine f_PetscSFPackGet_f08(cache, unit, rkey, lkey, link, ierr) bind(C, name='')
     type(PetscSFPackCache), intent(inout), optional :: cache
     type(MPI_Datatype), intent(in) :: unit
     type(*), intent(in), optional, target :: rkey(..)
@@ -1011,9 +1467,9 @@ contains
     ierr = c_PetscSFPackGet(cache, c_unit, address(rkey), address(lkey), link%handle)
   end subroutine
 
-  subroutine f_PetscSFPackGet_int(cache, unit, rkey, lkey, link, ierr)
+  subroutine f_PetscSFPackGet_int(cache, unit, rkey, lkey, link, ierr) bind(C, name='')
     type(PetscSFPackCache), intent(inout), optional :: cache
-    integer, intent(in) :: unit
+    integer(c_int), intent(in) :: unit
     type(*), intent(in), optional, target :: rkey(..)
     type(*), intent(in), optional, target :: lkey(..)
     type(PetscSFPack), intent(inout) :: link
@@ -1024,7 +1480,7 @@ contains
     ierr = c_PetscSFPackGet(cache, c_unit, address(rkey), address(lkey), link%handle)
   end subroutine
 
-  subroutine f_PetscSFPackGetInUse_f08(cache, unit, rkey, lkey, mode, link, ierr)
+  subroutine f_PetscSFPackGetInUse_f08(cache, unit, rkey, lkey, mode, link, ierr) bind(C, name='')
     type(PetscSFPackCache), intent(inout), optional :: cache
     type(MPI_Datatype), intent(in) :: unit
     type(*), intent(in), optional, target :: rkey(..)
@@ -1038,9 +1494,9 @@ contains
     ierr = c_PetscSFPackGetInUse(cache, c_unit, address(rkey), address(lkey), mode, link%handle)
   end subroutine
 
-  subroutine f_PetscSFPackGetInUse_int(cache, unit, rkey, lkey, mode, link, ierr)
+  subroutine f_PetscSFPackGetInUse_int(cache, unit, rkey, lkey, mode, link, ierr) bind(C, name='')
     type(PetscSFPackCache), intent(inout), optional :: cache
-    integer, intent(in) :: unit
+    integer(c_int), intent(in) :: unit
     type(*), intent(in), optional, target :: rkey(..)
     type(*), intent(in), optional, target :: lkey(..)
     integer(c_int), intent(in) :: mode
@@ -1065,7 +1521,7 @@ contains
     ierr = c_PetscSFPackDestroyAvailable(avail%handle)
   end subroutine
 
-  subroutine f_PetscSFPackSetErrorOnUnsupportedOverlap_f08(cache, unit, rkey, lkey, ierr)
+  subroutine f_PetscSFPackSetErrorOnUnsupportedOverlap_f08(cache, unit, rkey, lkey, ierr) bind(C, name='')
     type(PetscSFPackCache), intent(inout), optional :: cache
     type(MPI_Datatype), intent(in) :: unit
     type(*), intent(in), optional, target :: rkey(..)
@@ -1077,9 +1533,9 @@ contains
     ierr = c_PetscSFPackSetErrorOnUnsupportedOverlap(cache, c_unit, address(rkey), address(lkey))
   end subroutine
 
-  subroutine f_PetscSFPackSetErrorOnUnsupportedOverlap_int(cache, unit, rkey, lkey, ierr)
+  subroutine f_PetscSFPackSetErrorOnUnsupportedOverlap_int(cache, unit, rkey, lkey, ierr) bind(C, name='')
     type(PetscSFPackCache), intent(inout), optional :: cache
-    integer, intent(in) :: unit
+    integer(c_int), intent(in) :: unit
     type(*), intent(in), optional, target :: rkey(..)
     type(*), intent(in), optional, target :: lkey(..)
     integer(c_int), intent(out) :: ierr
@@ -1107,8 +1563,8 @@ contains
   end subroutine
 
   subroutine f_sfpack_type_unwrap_int(a, inner, owned, ierr)
-    integer, intent(in) :: a
-    integer, intent(inout) :: inner
+    integer(c_int), intent(in) :: a
+    integer(c_int), intent(inout) :: inner
     logical, intent(inout) :: owned
     integer(c_int), intent(out) :: ierr
     integer(handle_kind) :: c_a
@@ -1135,7 +1591,7 @@ contains
   end subroutine
 
   subroutine f_sfpack_type_free_int(a, ierr)
-    integer, intent(inout) :: a
+    integer(c_int), intent(inout) :: a
     integer(c_int), intent(out) :: ierr
     integer(handle_kind) :: c_a
     ierr = handle_to_c('sfpack_type_free'//c_null_char, datatype_class, a, c_a)
@@ -1163,8 +1619,8 @@ contains
   end subroutine
 
   subroutine f_sfpack_type_compare_int(a, b, matches, ierr)
-    integer, intent(in) :: a
-    integer, intent(in) :: b
+    integer(c_int), intent(in) :: a
+    integer(c_int), intent(in) :: b
     logical, intent(inout) :: matches
     integer(c_int), intent(out) :: ierr
     integer(handle_kind) :: c_a
@@ -1193,12 +1649,12 @@ contains
     if (ierr /= 0) return
     ierr = c_sfpack_type_compare_contig(c_a, c_b, c_n)
     if (ierr /= 0) return
-    ierr = narrow('sfpack_type_compare_contig'//c_null_char, c_n, n)
+    ierr = narrow('sfpack_type_compare_contig'//c_null_char, int(c_n, c_int64_t), n)
   end subroutine
 
   subroutine f_sfpack_type_compare_contig_int(a, b, n, ierr)
-    integer, intent(in) :: a
-    integer, intent(in) :: b
+    integer(c_int), intent(in) :: a
+    integer(c_int), intent(in) :: b
     integer(c_int), intent(inout) :: n
     integer(c_int), intent(out) :: ierr
     integer(handle_kind) :: c_a
@@ -1210,7 +1666,117 @@ contains
     if (ierr /= 0) return
     ierr = c_sfpack_type_compare_contig(c_a, c_b, c_n)
     if (ierr /= 0) return
-    ierr = narrow('sfpack_type_compare_contig'//c_null_char, c_n, n)
+    ierr = narrow('sfpack_type_compare_contig'//c_null_char, int(c_n, c_int64_t), n)
+  end subroutine
+
+  subroutine f_sfpack_type_same_map_f08(a, b, matches, ierr)
+    type(MPI_Datatype), intent(in) :: a
+    type(MPI_Datatype), intent(in) :: b
+    logical, intent(inout) :: matches
+    integer(c_int), intent(out) :: ierr
+    integer(handle_kind) :: c_a
+    integer(handle_kind) :: c_b
+    integer(c_int) :: c_matches
+    ierr = handle_to_c('sfpack_type_same_map'//c_null_char, datatype_class, a%MPI_VAL, c_a)
+    if (ierr /= 0) return
+    ierr = handle_to_c('sfpack_type_same_map'//c_null_char, datatype_class, b%MPI_VAL, c_b)
+    if (ierr /= 0) return
+    ierr = c_sfpack_type_same_map(c_a, c_b, c_matches)
+    if (ierr /= 0) return
+    matches = c_matches /= 0
+  end subroutine
+
+  subroutine f_sfpack_type_same_map_int(a, b, matches, ierr)
+    integer(c_int), intent(in) :: a
+    integer(c_int), intent(in) :: b
+    logical, intent(inout) :: matches
+    integer(c_int), intent(out) :: ierr
+    integer(handle_kind) :: c_a
+    integer(handle_kind) :: c_b
+    integer(c_int) :: c_matches
+    ierr = handle_to_c('sfpack_type_same_map'//c_null_char, datatype_class, a, c_a)
+    if (ierr /= 0) return
+    ierr = handle_to_c('sfpack_type_same_map'//c_null_char, datatype_class, b, c_b)
+    if (ierr /= 0) return
+    ierr = c_sfpack_type_same_map(c_a, c_b, c_matches)
+    if (ierr /= 0) return
+    matches = c_matches /= 0
+  end subroutine
+
+  subroutine f_sfpack_type_same_signature_f08_n32(a, a_count, b, b_count, matches, ierr)
+    type(MPI_Datatype), intent(in) :: a
+    integer(c_int), intent(in) :: a_count
+    type(MPI_Datatype), intent(in) :: b
+    integer(c_int), intent(in) :: b_count
+    logical, intent(inout) :: matches
+    integer(c_int), intent(out) :: ierr
+    integer(handle_kind) :: c_a
+    integer(handle_kind) :: c_b
+    integer(c_int) :: c_matches
+    ierr = handle_to_c('sfpack_type_same_signature'//c_null_char, datatype_class, a%MPI_VAL, c_a)
+    if (ierr /= 0) return
+    ierr = handle_to_c('sfpack_type_same_signature'//c_null_char, datatype_class, b%MPI_VAL, c_b)
+    if (ierr /= 0) return
+    ierr = c_sfpack_type_same_signature(c_a, int(a_count, c_int64_t), c_b, int(b_count, c_int64_t), c_matches)
+    if (ierr /= 0) return
+    matches = c_matches /= 0
+  end subroutine
+
+  subroutine f_sfpack_type_same_signature_f08_n64(a, a_count, b, b_count, matches, ierr)
+    type(MPI_Datatype), intent(in) :: a
+    integer(c_int64_t), intent(in) :: a_count
+    type(MPI_Datatype), intent(in) :: b
+    integer(c_int64_t), intent(in) :: b_count
+    logical, intent(inout) :: matches
+    integer(c_int), intent(out) :: ierr
+    integer(handle_kind) :: c_a
+    integer(handle_kind) :: c_b
+    integer(c_int) :: c_matches
+    ierr = handle_to_c('sfpack_type_same_signature'//c_null_char, datatype_class, a%MPI_VAL, c_a)
+    if (ierr /= 0) return
+    ierr = handle_to_c('sfpack_type_same_signature'//c_null_char, datatype_class, b%MPI_VAL, c_b)
+    if (ierr /= 0) return
+    ierr = c_sfpack_type_same_signature(c_a, int(a_count, c_int64_t), c_b, int(b_count, c_int64_t), c_matches)
+    if (ierr /= 0) return
+    matches = c_matches /= 0
+  end subroutine
+
+  subroutine f_sfpack_type_same_signature_int_n32(a, a_count, b, b_count, matches, ierr)
+    integer(c_int), intent(in) :: a
+    integer(c_int), intent(in) :: a_count
+    integer(c_int), intent(in) :: b
+    integer(c_int), intent(in) :: b_count
+    logical, intent(inout) :: matches
+    integer(c_int), intent(out) :: ierr
+    integer(handle_kind) :: c_a
+    integer(handle_kind) :: c_b
+    integer(c_int) :: c_matches
+    ierr = handle_to_c('sfpack_type_same_signature'//c_null_char, datatype_class, a, c_a)
+    if (ierr /= 0) return
+    ierr = handle_to_c('sfpack_type_same_signature'//c_null_char, datatype_class, b, c_b)
+    if (ierr /= 0) return
+    ierr = c_sfpack_type_same_signature(c_a, int(a_count, c_int64_t), c_b, int(b_count, c_int64_t), c_matches)
+    if (ierr /= 0) return
+    matches = c_matches /= 0
+  end subroutine
+
+  subroutine f_sfpack_type_same_signature_int_n64(a, a_count, b, b_count, matches, ierr)
+    integer(c_int), intent(in) :: a
+    integer(c_int64_t), intent(in) :: a_count
+    integer(c_int), intent(in) :: b
+    integer(c_int64_t), intent(in) :: b_count
+    logical, intent(inout) :: matches
+    integer(c_int), intent(out) :: ierr
+    integer(handle_kind) :: c_a
+    integer(handle_kind) :: c_b
+    integer(c_int) :: c_matches
+    ierr = handle_to_c('sfpack_type_same_signature'//c_null_char, datatype_class, a, c_a)
+    if (ierr /= 0) return
+    ierr = handle_to_c('sfpack_type_same_signature'//c_null_char, datatype_class, b, c_b)
+    if (ierr /= 0) return
+    ierr = c_sfpack_type_same_signature(c_a, int(a_count, c_int64_t), c_b, int(b_count, c_int64_t), c_matches)
+    if (ierr /= 0) return
+    matches = c_matches /= 0
   end subroutine
 
   subroutine f_sfpack_type_2int_f08(datatype, ierr)
@@ -1222,19 +1788,1716 @@ contains
   end subroutine
 
   subroutine f_sfpack_type_2int_int(datatype, ierr)
-    integer, intent(inout) :: datatype
+    integer(c_int), intent(inout) :: datatype
     integer(c_int), intent(out) :: ierr
     integer(handle_kind) :: c_datatype
     c_datatype = c_sfpack_type_2int()
     ierr = datatype_from_c('sfpack_type_2int'//c_null_char, c_datatype, datatype)
   end subroutine
 
+  subroutine f_sfpack_plan_create_f08(datatype, plan, ierr)
+    type(MPI_Datatype), intent(in) :: datatype
+    type(sfpack_plan), intent(inout) :: plan
+    integer(c_int), intent(out) :: ierr
+    integer(handle_kind) :: c_datatype
+    ierr = handle_to_c('sfpack_plan_create'//c_null_char, datatype_class, datatype%MPI_VAL, c_datatype)
+    if (ierr /= 0) return
+    ierr = c_sfpack_plan_create(c_datatype, plan%handle)
+  end subroutine
+
+  subroutine f_sfpack_plan_create_int(datatype, plan, ierr)
+    integer(c_int), intent(in) :: datatype
+    type(sfpack_plan), intent(inout) :: plan
+    integer(c_int), intent(out) :: ierr
+    integer(handle_kind) :: c_datatype
+    ierr = handle_to_c('sfpack_plan_create'//c_null_char, datatype_class, datatype, c_datatype)
+    if (ierr /= 0) return
+    ierr = c_sfpack_plan_create(c_datatype, plan%handle)
+  end subroutine
+
+  subroutine f_sfpack_plan_destroy(plan, ierr)
+    type(sfpack_plan), intent(inout) :: plan
+    integer(c_int), intent(out) :: ierr
+    ierr = c_sfpack_plan_destroy(plan%handle)
+  end subroutine
+
+  subroutine f_sfpack_plan_get_size_n32_s32(plan, count, bytes, ierr)
+    type(sfpack_plan), intent(in) :: plan
+    integer(c_int), intent(in) :: count
+    integer(c_int), intent(inout) :: bytes
+    integer(c_int), intent(out) :: ierr
+    integer(c_int64_t) :: c_bytes
+    ierr = c_sfpack_plan_get_size(plan%handle, int(count, c_int64_t), c_bytes)
+    if (ierr /= 0) return
+    ierr = narrow('sfpack_plan_get_size'//c_null_char, c_bytes, bytes)
+  end subroutine
+
+  subroutine f_sfpack_plan_get_size_n32_s64(plan, count, bytes, ierr)
+    type(sfpack_plan), intent(in) :: plan
+    integer(c_int), intent(in) :: count
+    integer(c_int64_t), intent(inout) :: bytes
+    integer(c_int), intent(out) :: ierr
+    integer(c_int64_t) :: c_bytes
+    ierr = c_sfpack_plan_get_size(plan%handle, int(count, c_int64_t), c_bytes)
+    if (ierr /= 0) return
+    bytes = c_bytes
+  end subroutine
+
+  subroutine f_sfpack_plan_get_size_n64_s32(plan, count, bytes, ierr)
+    type(sfpack_plan), intent(in) :: plan
+    integer(c_int64_t), intent(in) :: count
+    integer(c_int), intent(inout) :: bytes
+    integer(c_int), intent(out) :: ierr
+    integer(c_int64_t) :: c_bytes
+    ierr = c_sfpack_plan_get_size(plan%handle, int(count, c_int64_t), c_bytes)
+    if (ierr /= 0) return
+    ierr = narrow('sfpack_plan_get_size'//c_null_char, c_bytes, bytes)
+  end subroutine
+
+  subroutine f_sfpack_plan_get_size_n64_s64(plan, count, bytes, ierr)
+    type(sfpack_plan), intent(in) :: plan
+    integer(c_int64_t), intent(in) :: count
+    integer(c_int64_t), intent(inout) :: bytes
+    integer(c_int), intent(out) :: ierr
+    integer(c_int64_t) :: c_bytes
+    ierr = c_sfpack_plan_get_size(plan%handle, int(count, c_int64_t), c_bytes)
+    if (ierr /= 0) return
+    bytes = c_bytes
+  end subroutine
+
+  subroutine f_sfpack_plan_get_extent(plan, lower_bound, extent, ierr)
+    type(sfpack_plan), intent(in) :: plan
+    integer(c_int64_t), intent(inout) :: lower_bound
+    integer(c_int64_t), intent(inout) :: extent
+    integer(c_int), intent(out) :: ierr
+    ierr = c_sfpack_plan_get_extent(plan%handle, lower_bound, extent)
+  end subroutine
+
+  subroutine f_sfpack_plan_get_bounds_n32(plan, count, low, high, ierr)
+    type(sfpack_plan), intent(in) :: plan
+    integer(c_int), intent(in) :: count
+    integer(c_int64_t), intent(inout) :: low
+    integer(c_int64_t), intent(inout) :: high
+    integer(c_int), intent(out) :: ierr
+    ierr = c_sfpack_plan_get_bounds(plan%handle, int(count, c_int64_t), low, high)
+  end subroutine
+
+  subroutine f_sfpack_plan_get_bounds_n64(plan, count, low, high, ierr)
+    type(sfpack_plan), intent(in) :: plan
+    integer(c_int64_t), intent(in) :: count
+    integer(c_int64_t), intent(inout) :: low
+    integer(c_int64_t), intent(inout) :: high
+    integer(c_int), intent(out) :: ierr
+    ierr = c_sfpack_plan_get_bounds(plan%handle, int(count, c_int64_t), low, high)
+  end subroutine
+
+  subroutine f_sfpack_plan_get_alignment_s32(plan, bytes, ierr)
+    type(sfpack_plan), intent(in) :: plan
+    integer(c_int), intent(inout) :: bytes
+    integer(c_int), intent(out) :: ierr
+    integer(c_int64_t) :: c_bytes
+    ierr = c_sfpack_plan_get_alignment(plan%handle, c_bytes)
+    if (ierr /= 0) return
+    ierr = narrow('sfpack_plan_get_alignment'//c_null_char, c_bytes, bytes)
+  end subroutine
+
+  subroutine f_sfpack_plan_get_alignment_s64(plan, bytes, ierr)
+    type(sfpack_plan), intent(in) :: plan
+    integer(c_int64_t), intent(inout) :: bytes
+    integer(c_int), intent(out) :: ierr
+    integer(c_int64_t) :: c_bytes
+    ierr = c_sfpack_plan_get_alignment(plan%handle, c_bytes)
+    if (ierr /= 0) return
+    bytes = c_bytes
+  end subroutine
+
+  subroutine f_sfpack_plan_count_runs_n32_s32(plan, count, runs, ierr)
+    type(sfpack_plan), intent(in) :: plan
+    integer(c_int), intent(in) :: count
+    integer(c_int), intent(inout) :: runs
+    integer(c_int), intent(out) :: ierr
+    integer(c_int64_t) :: c_runs
+    ierr = c_sfpack_plan_count_runs(plan%handle, int(count, c_int64_t), c_runs)
+    if (ierr /= 0) return
+    ierr = narrow('sfpack_plan_count_runs'//c_null_char, c_runs, runs)
+  end subroutine
+
+  subroutine f_sfpack_plan_count_runs_n32_s64(plan, count, runs, ierr)
+    type(sfpack_plan), intent(in) :: plan
+    integer(c_int), intent(in) :: count
+    integer(c_int64_t), intent(inout) :: runs
+    integer(c_int), intent(out) :: ierr
+    integer(c_int64_t) :: c_runs
+    ierr = c_sfpack_plan_count_runs(plan%handle, int(count, c_int64_t), c_runs)
+    if (ierr /= 0) return
+    runs = c_runs
+  end subroutine
+
+  subroutine f_sfpack_plan_count_runs_n64_s32(plan, count, runs, ierr)
+    type(sfpack_plan), intent(in) :: plan
+    integer(c_int64_t), intent(in) :: count
+    integer(c_int), intent(inout) :: runs
+    integer(c_int), intent(out) :: ierr
+    integer(c_int64_t) :: c_runs
+    ierr = c_sfpack_plan_count_runs(plan%handle, int(count, c_int64_t), c_runs)
+    if (ierr /= 0) return
+    ierr = narrow('sfpack_plan_count_runs'//c_null_char, c_runs, runs)
+  end subroutine
+
+  subroutine f_sfpack_plan_count_runs_n64_s64(plan, count, runs, ierr)
+    type(sfpack_plan), intent(in) :: plan
+    integer(c_int64_t), intent(in) :: count
+    integer(c_int64_t), intent(inout) :: runs
+    integer(c_int), intent(out) :: ierr
+    integer(c_int64_t) :: c_runs
+    ierr = c_sfpack_plan_count_runs(plan%handle, int(count, c_int64_t), c_runs)
+    if (ierr /= 0) return
+    runs = c_runs
+  end subroutine
+
+  subroutine f_sfpack_plan_list_runs_n32_s32(plan, count, start, capacity, offsets, lengths, listed, ierr)
+    type(sfpack_plan), intent(in) :: plan
+    integer(c_int), intent(in) :: count
+    integer(c_int), intent(in) :: start
+    integer(c_int), intent(in) :: capacity
+    integer(c_int64_t), intent(inout) :: offsets(:)
+    integer(c_int64_t), intent(inout) :: lengths(:)
+    integer(c_int), intent(inout) :: listed
+    integer(c_int), intent(out) :: ierr
+    integer(c_int64_t) :: c_listed
+    ierr = fits('sfpack_plan_list_runs'//c_null_char, int(capacity, c_int64_t), 'elements of offsets', &
+        size(offsets, kind=c_int64_t))
+    if (ierr /= 0) return
+    ierr = fits('sfpack_plan_list_runs'//c_null_char, int(capacity, c_int64_t), 'elements of lengths', &
+        size(lengths, kind=c_int64_t))
+    if (ierr /= 0) return
+    ierr = c_sfpack_plan_list_runs(plan%handle, int(count, c_int64_t), int(start, c_int64_t), int(capacity, &
+        c_int64_t), offsets, lengths, c_listed)
+    if (ierr /= 0) return
+    ierr = narrow('sfpack_plan_list_runs'//c_null_char, c_listed, listed)
+  end subroutine
+
+  subroutine f_sfpack_plan_list_runs_n32_s64(plan, count, start, capacity, offsets, lengths, listed, ierr)
+    type(sfpack_plan), intent(in) :: plan
+    integer(c_int), intent(in) :: count
+    integer(c_int64_t), intent(in) :: start
+    integer(c_int64_t), intent(in) :: capacity
+    integer(c_int64_t), intent(inout) :: offsets(:)
+    integer(c_int64_t), intent(inout) :: lengths(:)
+    integer(c_int64_t), intent(inout) :: listed
+    integer(c_int), intent(out) :: ierr
+    integer(c_int64_t) :: c_listed
+    ierr = fits('sfpack_plan_list_runs'//c_null_char, int(capacity, c_int64_t), 'elements of offsets', &
+        size(offsets, kind=c_int64_t))
+    if (ierr /= 0) return
+    ierr = fits('sfpack_plan_list_runs'//c_null_char, int(capacity, c_int64_t), 'elements of lengths', &
+        size(lengths, kind=c_int64_t))
+    if (ierr /= 0) return
+    ierr = c_sfpack_plan_list_runs(plan%handle, int(count, c_int64_t), int(start, c_int64_t), int(capacity, &
+        c_int64_t), offsets, lengths, c_listed)
+    if (ierr /= 0) return
+    listed = c_listed
+  end subroutine
+
+  subroutine f_sfpack_plan_list_runs_n64_s32(plan, count, start, capacity, offsets, lengths, listed, ierr)
+    type(sfpack_plan), intent(in) :: plan
+    integer(c_int64_t), intent(in) :: count
+    integer(c_int), intent(in) :: start
+    integer(c_int), intent(in) :: capacity
+    integer(c_int64_t), intent(inout) :: offsets(:)
+    integer(c_int64_t), intent(inout) :: lengths(:)
+    integer(c_int), intent(inout) :: listed
+    integer(c_int), intent(out) :: ierr
+    integer(c_int64_t) :: c_listed
+    ierr = fits('sfpack_plan_list_runs'//c_null_char, int(capacity, c_int64_t), 'elements of offsets', &
+        size(offsets, kind=c_int64_t))
+    if (ierr /= 0) return
+    ierr = fits('sfpack_plan_list_runs'//c_null_char, int(capacity, c_int64_t), 'elements of lengths', &
+        size(lengths, kind=c_int64_t))
+    if (ierr /= 0) return
+    ierr = c_sfpack_plan_list_runs(plan%handle, int(count, c_int64_t), int(start, c_int64_t), int(capacity, &
+        c_int64_t), offsets, lengths, c_listed)
+    if (ierr /= 0) return
+    ierr = narrow('sfpack_plan_list_runs'//c_null_char, c_listed, listed)
+  end subroutine
+
+  subroutine f_sfpack_plan_list_runs_n64_s64(plan, count, start, capacity, offsets, lengths, listed, ierr)
+    type(sfpack_plan), intent(in) :: plan
+    integer(c_int64_t), intent(in) :: count
+    integer(c_int64_t), intent(in) :: start
+    integer(c_int64_t), intent(in) :: capacity
+    integer(c_int64_t), intent(inout) :: offsets(:)
+    integer(c_int64_t), intent(inout) :: lengths(:)
+    integer(c_int64_t), intent(inout) :: listed
+    integer(c_int), intent(out) :: ierr
+    integer(c_int64_t) :: c_listed
+    ierr = fits('sfpack_plan_list_runs'//c_null_char, int(capacity, c_int64_t), 'elements of offsets', &
+        size(offsets, kind=c_int64_t))
+    if (ierr /= 0) return
+    ierr = fits('sfpack_plan_list_runs'//c_null_char, int(capacity, c_int64_t), 'elements of lengths', &
+        size(lengths, kind=c_int64_t))
+    if (ierr /= 0) return
+    ierr = c_sfpack_plan_list_runs(plan%handle, int(count, c_int64_t), int(start, c_int64_t), int(capacity, &
+        c_int64_t), offsets, lengths, c_listed)
+    if (ierr /= 0) return
+    listed = c_listed
+  end subroutine
+
+  subroutine f_sfpack_plan_get_memory_s32(plan, bytes, ierr)
+    type(sfpack_plan), intent(in) :: plan
+    integer(c_int), intent(inout) :: bytes
+    integer(c_int), intent(out) :: ierr
+    integer(c_int64_t) :: c_bytes
+    ierr = c_sfpack_plan_get_memory(plan%handle, c_bytes)
+    if (ierr /= 0) return
+    ierr = narrow('sfpack_plan_get_memory'//c_null_char, c_bytes, bytes)
+  end subroutine
+
+  subroutine f_sfpack_plan_get_memory_s64(plan, bytes, ierr)
+    type(sfpack_plan), intent(in) :: plan
+    integer(c_int64_t), intent(inout) :: bytes
+    integer(c_int), intent(out) :: ierr
+    integer(c_int64_t) :: c_bytes
+    ierr = c_sfpack_plan_get_memory(plan%handle, c_bytes)
+    if (ierr /= 0) return
+    bytes = c_bytes
+  end subroutine
+
+  subroutine f_sfpack_plan_describe(plan, text, ierr)
+    type(sfpack_plan), intent(in) :: plan
+    character(:), allocatable, intent(inout) :: text
+    integer(c_int), intent(out) :: ierr
+    character(:, c_char), allocatable :: c_text
+    integer(c_size_t) :: needed
+    c_text = ''
+    ierr = c_sfpack_plan_describe(plan%handle, c_text, len(c_text, c_size_t), needed)
+    if (ierr /= 0) return
+    c_text = repeat(' ', needed)
+    ierr = c_sfpack_plan_describe(plan%handle, c_text, len(c_text, c_size_t), needed)
+    if (ierr /= 0) return
+    text = c_text(:needed - 1)
+  end subroutine
+
+  subroutine f_sfpack_plan_pack_n32_s32(plan, data, count, packed, capacity, position, ierr)
+    type(sfpack_plan), intent(in) :: plan
+    type(*), intent(in), target :: data(..)
+    integer(c_int), intent(in) :: count
+    type(*), intent(inout), target :: packed(..)
+    integer(c_int), intent(in) :: capacity
+    integer(c_int), intent(inout) :: position
+    integer(c_int), intent(out) :: ierr
+    type(c_ptr) :: c_data
+    integer(c_int8_t), allocatable, target :: copy_of_data(:)
+    type(c_ptr) :: c_packed
+    integer(c_int8_t), allocatable, target :: copy_of_packed(:)
+    integer(c_int64_t) :: c_position
+    ierr = flatten('sfpack_plan_pack'//c_null_char, data, copy_of_data, c_data)
+    if (ierr /= 0) return
+    ierr = flatten('sfpack_plan_pack'//c_null_char, packed, copy_of_packed, c_packed)
+    if (ierr /= 0) return
+    ierr = fits('sfpack_plan_pack'//c_null_char, int(capacity, c_int64_t), 'bytes of packed', bytes_in(packed))
+    if (ierr /= 0) return
+    c_position = position
+    ierr = c_sfpack_plan_pack(plan%handle, c_data, int(count, c_int64_t), c_packed, int(capacity, c_int64_t), &
+        c_position)
+    if (ierr /= 0) return
+    if (allocated(copy_of_packed)) call copy_section(packed, copy_of_packed, back=.true.)
+    position = int(c_position, kind(position))
+  end subroutine
+
+  subroutine f_sfpack_plan_pack_n32_s64(plan, data, count, packed, capacity, position, ierr)
+    type(sfpack_plan), intent(in) :: plan
+    type(*), intent(in), target :: data(..)
+    integer(c_int), intent(in) :: count
+    type(*), intent(inout), target :: packed(..)
+    integer(c_int64_t), intent(in) :: capacity
+    integer(c_int64_t), intent(inout) :: position
+    integer(c_int), intent(out) :: ierr
+    type(c_ptr) :: c_data
+    integer(c_int8_t), allocatable, target :: copy_of_data(:)
+    type(c_ptr) :: c_packed
+    integer(c_int8_t), allocatable, target :: copy_of_packed(:)
+    integer(c_int64_t) :: c_position
+    ierr = flatten('sfpack_plan_pack'//c_null_char, data, copy_of_data, c_data)
+    if (ierr /= 0) return
+    ierr = flatten('sfpack_plan_pack'//c_null_char, packed, copy_of_packed, c_packed)
+    if (ierr /= 0) return
+    ierr = fits('sfpack_plan_pack'//c_null_char, int(capacity, c_int64_t), 'bytes of packed', bytes_in(packed))
+    if (ierr /= 0) return
+    c_position = position
+    ierr = c_sfpack_plan_pack(plan%handle, c_data, int(count, c_int64_t), c_packed, int(capacity, c_int64_t), &
+        c_position)
+    if (ierr /= 0) return
+    if (allocated(copy_of_packed)) call copy_section(packed, copy_of_packed, back=.true.)
+    position = int(c_position, kind(position))
+  end subroutine
+
+  subroutine f_sfpack_plan_pack_n64_s32(plan, data, count, packed, capacity, position, ierr)
+    type(sfpack_plan), intent(in) :: plan
+    type(*), intent(in), target :: data(..)
+    integer(c_int64_t), intent(in) :: count
+    type(*), intent(inout), target :: packed(..)
+    integer(c_int), intent(in) :: capacity
+    integer(c_int), intent(inout) :: position
+    integer(c_int), intent(out) :: ierr
+    type(c_ptr) :: c_data
+    integer(c_int8_t), allocatable, target :: copy_of_data(:)
+    type(c_ptr) :: c_packed
+    integer(c_int8_t), allocatable, target :: copy_of_packed(:)
+    integer(c_int64_t) :: c_position
+    ierr = flatten('sfpack_plan_pack'//c_null_char, data, copy_of_data, c_data)
+    if (ierr /= 0) return
+    ierr = flatten('sfpack_plan_pack'//c_null_char, packed, copy_of_packed, c_packed)
+    if (ierr /= 0) return
+    ierr = fits('sfpack_plan_pack'//c_null_char, int(capacity, c_int64_t), 'bytes of packed', bytes_in(packed))
+    if (ierr /= 0) return
+    c_position = position
+    ierr = c_sfpack_plan_pack(plan%handle, c_data, int(count, c_int64_t), c_packed, int(capacity, c_int64_t), &
+        c_position)
+    if (ierr /= 0) return
+    if (allocated(copy_of_packed)) call copy_section(packed, copy_of_packed, back=.true.)
+    position = int(c_position, kind(position))
+  end subroutine
+
+  subroutine f_sfpack_plan_pack_n64_s64(plan, data, count, packed, capacity, position, ierr)
+    type(sfpack_plan), intent(in) :: plan
+    type(*), intent(in), target :: data(..)
+    integer(c_int64_t), intent(in) :: count
+    type(*), intent(inout), target :: packed(..)
+    integer(c_int64_t), intent(in) :: capacity
+    integer(c_int64_t), intent(inout) :: position
+    integer(c_int), intent(out) :: ierr
+    type(c_ptr) :: c_data
+    integer(c_int8_t), allocatable, target :: copy_of_data(:)
+    type(c_ptr) :: c_packed
+    integer(c_int8_t), allocatable, target :: copy_of_packed(:)
+    integer(c_int64_t) :: c_position
+    ierr = flatten('sfpack_plan_pack'//c_null_char, data, copy_of_data, c_data)
+    if (ierr /= 0) return
+    ierr = flatten('sfpack_plan_pack'//c_null_char, packed, copy_of_packed, c_packed)
+    if (ierr /= 0) return
+    ierr = fits('sfpack_plan_pack'//c_null_char, int(capacity, c_int64_t), 'bytes of packed', bytes_in(packed))
+    if (ierr /= 0) return
+    c_position = position
+    ierr = c_sfpack_plan_pack(plan%handle, c_data, int(count, c_int64_t), c_packed, int(capacity, c_int64_t), &
+        c_position)
+    if (ierr /= 0) return
+    if (allocated(copy_of_packed)) call copy_section(packed, copy_of_packed, back=.true.)
+    position = int(c_position, kind(position))
+  end subroutine
+
+  subroutine f_sfpack_plan_unpack_n32_s32(plan, data, count, packed, capacity, position, ierr)
+    type(sfpack_plan), intent(in) :: plan
+    type(*), intent(inout), target :: data(..)
+    integer(c_int), intent(in) :: count
+    type(*), intent(in), target :: packed(..)
+    integer(c_int), intent(in) :: capacity
+    integer(c_int), intent(inout) :: position
+    integer(c_int), intent(out) :: ierr
+    type(c_ptr) :: c_data
+    integer(c_int8_t), allocatable, target :: copy_of_data(:)
+    type(c_ptr) :: c_packed
+    integer(c_int8_t), allocatable, target :: copy_of_packed(:)
+    integer(c_int64_t) :: c_position
+    ierr = flatten('sfpack_plan_unpack'//c_null_char, data, copy_of_data, c_data)
+    if (ierr /= 0) return
+    ierr = flatten('sfpack_plan_unpack'//c_null_char, packed, copy_of_packed, c_packed)
+    if (ierr /= 0) return
+    ierr = fits('sfpack_plan_unpack'//c_null_char, int(capacity, c_int64_t), 'bytes of packed', bytes_in(packed))
+    if (ierr /= 0) return
+    c_position = position
+    ierr = c_sfpack_plan_unpack(plan%handle, c_data, int(count, c_int64_t), c_packed, int(capacity, c_int64_t), &
+        c_position)
+    if (ierr /= 0) return
+    if (allocated(copy_of_data)) call copy_section(data, copy_of_data, back=.true.)
+    position = int(c_position, kind(position))
+  end subroutine
+
+  subroutine f_sfpack_plan_unpack_n32_s64(plan, data, count, packed, capacity, position, ierr)
+    type(sfpack_plan), intent(in) :: plan
+    type(*), intent(inout), target :: data(..)
+    integer(c_int), intent(in) :: count
+    type(*), intent(in), target :: packed(..)
+    integer(c_int64_t), intent(in) :: capacity
+    integer(c_int64_t), intent(inout) :: position
+    integer(c_int), intent(out) :: ierr
+    type(c_ptr) :: c_data
+    integer(c_int8_t), allocatable, target :: copy_of_data(:)
+    type(c_ptr) :: c_packed
+    integer(c_int8_t), allocatable, target :: copy_of_packed(:)
+    integer(c_int64_t) :: c_position
+    ierr = flatten('sfpack_plan_unpack'//c_null_char, data, copy_of_data, c_data)
+    if (ierr /= 0) return
+    ierr = flatten('sfpack_plan_unpack'//c_null_char, packed, copy_of_packed, c_packed)
+    if (ierr /= 0) return
+    ierr = fits('sfpack_plan_unpack'//c_null_char, int(capacity, c_int64_t), 'bytes of packed', bytes_in(packed))
+    if (ierr /= 0) return
+    c_position = position
+    ierr = c_sfpack_plan_unpack(plan%handle, c_data, int(count, c_int64_t), c_packed, int(capacity, c_int64_t), &
+        c_position)
+    if (ierr /= 0) return
+    if (allocated(copy_of_data)) call copy_section(data, copy_of_data, back=.true.)
+    position = int(c_position, kind(position))
+  end subroutine
+
+  subroutine f_sfpack_plan_unpack_n64_s32(plan, data, count, packed, capacity, position, ierr)
+    type(sfpack_plan), intent(in) :: plan
+    type(*), intent(inout), target :: data(..)
+    integer(c_int64_t), intent(in) :: count
+    type(*), intent(in), target :: packed(..)
+    integer(c_int), intent(in) :: capacity
+    integer(c_int), intent(inout) :: position
+    integer(c_int), intent(out) :: ierr
+    type(c_ptr) :: c_data
+    integer(c_int8_t), allocatable, target :: copy_of_data(:)
+    type(c_ptr) :: c_packed
+    integer(c_int8_t), allocatable, target :: copy_of_packed(:)
+    integer(c_int64_t) :: c_position
+    ierr = flatten('sfpack_plan_unpack'//c_null_char, data, copy_of_data, c_data)
+    if (ierr /= 0) return
+    ierr = flatten('sfpack_plan_unpack'//c_null_char, packed, copy_of_packed, c_packed)
+    if (ierr /= 0) return
+    ierr = fits('sfpack_plan_unpack'//c_null_char, int(capacity, c_int64_t), 'bytes of packed', bytes_in(packed))
+    if (ierr /= 0) return
+    c_position = position
+    ierr = c_sfpack_plan_unpack(plan%handle, c_data, int(count, c_int64_t), c_packed, int(capacity, c_int64_t), &
+        c_position)
+    if (ierr /= 0) return
+    if (allocated(copy_of_data)) call copy_section(data, copy_of_data, back=.true.)
+    position = int(c_position, kind(position))
+  end subroutine
+
+  subroutine f_sfpack_plan_unpack_n64_s64(plan, data, count, packed, capacity, position, ierr)
+    type(sfpack_plan), intent(in) :: plan
+    type(*), intent(inout), target :: data(..)
+    integer(c_int64_t), intent(in) :: count
+    type(*), intent(in), target :: packed(..)
+    integer(c_int64_t), intent(in) :: capacity
+    integer(c_int64_t), intent(inout) :: position
+    integer(c_int), intent(out) :: ierr
+    type(c_ptr) :: c_data
+    integer(c_int8_t), allocatable, target :: copy_of_data(:)
+    type(c_ptr) :: c_packed
+    integer(c_int8_t), allocatable, target :: copy_of_packed(:)
+    integer(c_int64_t) :: c_position
+    ierr = flatten('sfpack_plan_unpack'//c_null_char, data, copy_of_data, c_data)
+    if (ierr /= 0) return
+    ierr = flatten('sfpack_plan_unpack'//c_null_char, packed, copy_of_packed, c_packed)
+    if (ierr /= 0) return
+    ierr = fits('sfpack_plan_unpack'//c_null_char, int(capacity, c_int64_t), 'bytes of packed', bytes_in(packed))
+    if (ierr /= 0) return
+    c_position = position
+    ierr = c_sfpack_plan_unpack(plan%handle, c_data, int(count, c_int64_t), c_packed, int(capacity, c_int64_t), &
+        c_position)
+    if (ierr /= 0) return
+    if (allocated(copy_of_data)) call copy_section(data, copy_of_data, back=.true.)
+    position = int(c_position, kind(position))
+  end subroutine
+
+  subroutine f_sfpack_plan_reduce_f08_n32_s32(plan, op, data, count, packed, capacity, position, ierr)
+    type(sfpack_plan), intent(in) :: plan
+    type(MPI_Op), intent(in) :: op
+    type(*), intent(inout), target :: data(..)
+    integer(c_int), intent(in) :: count
+    type(*), intent(in), target :: packed(..)
+    integer(c_int), intent(in) :: capacity
+    integer(c_int), intent(inout) :: position
+    integer(c_int), intent(out) :: ierr
+    integer(handle_kind) :: c_op
+    type(c_ptr) :: c_data
+    integer(c_int8_t), allocatable, target :: copy_of_data(:)
+    type(c_ptr) :: c_packed
+    integer(c_int8_t), allocatable, target :: copy_of_packed(:)
+    integer(c_int64_t) :: c_position
+    ierr = handle_to_c('sfpack_plan_reduce'//c_null_char, op_class, op%MPI_VAL, c_op)
+    if (ierr /= 0) return
+    ierr = flatten('sfpack_plan_reduce'//c_null_char, data, copy_of_data, c_data)
+    if (ierr /= 0) return
+    ierr = flatten('sfpack_plan_reduce'//c_null_char, packed, copy_of_packed, c_packed)
+    if (ierr /= 0) return
+    ierr = fits('sfpack_plan_reduce'//c_null_char, int(capacity, c_int64_t), 'bytes of packed', bytes_in(packed))
+    if (ierr /= 0) return
+    c_position = position
+    ierr = c_sfpack_plan_reduce(plan%handle, c_op, c_data, int(count, c_int64_t), c_packed, int(capacity, &
+        c_int64_t), c_position)
+    if (ierr /= 0) return
+    if (allocated(copy_of_data)) call copy_section(data, copy_of_data, back=.true.)
+    position = int(c_position, kind(position))
+  end subroutine
+
+  subroutine f_sfpack_plan_reduce_f08_n32_s64(plan, op, data, count, packed, capacity, position, ierr)
+    type(sfpack_plan), intent(in) :: plan
+    type(MPI_Op), intent(in) :: op
+    type(*), intent(inout), target :: data(..)
+    integer(c_int), intent(in) :: count
+    type(*), intent(in), target :: packed(..)
+    integer(c_int64_t), intent(in) :: capacity
+    integer(c_int64_t), intent(inout) :: position
+    integer(c_int), intent(out) :: ierr
+    integer(handle_kind) :: c_op
+    type(c_ptr) :: c_data
+    integer(c_int8_t), allocatable, target :: copy_of_data(:)
+    type(c_ptr) :: c_packed
+    integer(c_int8_t), allocatable, target :: copy_of_packed(:)
+    integer(c_int64_t) :: c_position
+    ierr = handle_to_c('sfpack_plan_reduce'//c_null_char, op_class, op%MPI_VAL, c_op)
+    if (ierr /= 0) return
+    ierr = flatten('sfpack_plan_reduce'//c_null_char, data, copy_of_data, c_data)
+    if (ierr /= 0) return
+    ierr = flatten('sfpack_plan_reduce'//c_null_char, packed, copy_of_packed, c_packed)
+    if (ierr /= 0) return
+    ierr = fits('sfpack_plan_reduce'//c_null_char, int(capacity, c_int64_t), 'bytes of packed', bytes_in(packed))
+    if (ierr /= 0) return
+    c_position = position
+    ierr = c_sfpack_plan_reduce(plan%handle, c_op, c_data, int(count, c_int64_t), c_packed, int(capacity, &
+        c_int64_t), c_position)
+    if (ierr /= 0) return
+    if (allocated(copy_of_data)) call copy_section(data, copy_of_data, back=.true.)
+    position = int(c_position, kind(position))
+  end subroutine
+
+  subroutine f_sfpack_plan_reduce_f08_n64_s32(plan, op, data, count, packed, capacity, position, ierr)
+    type(sfpack_plan), intent(in) :: plan
+    type(MPI_Op), intent(in) :: op
+    type(*), intent(inout), target :: data(..)
+    integer(c_int64_t), intent(in) :: count
+    type(*), intent(in), target :: packed(..)
+    integer(c_int), intent(in) :: capacity
+    integer(c_int), intent(inout) :: position
+    integer(c_int), intent(out) :: ierr
+    integer(handle_kind) :: c_op
+    type(c_ptr) :: c_data
+    integer(c_int8_t), allocatable, target :: copy_of_data(:)
+    type(c_ptr) :: c_packed
+    integer(c_int8_t), allocatable, target :: copy_of_packed(:)
+    integer(c_int64_t) :: c_position
+    ierr = handle_to_c('sfpack_plan_reduce'//c_null_char, op_class, op%MPI_VAL, c_op)
+    if (ierr /= 0) return
+    ierr = flatten('sfpack_plan_reduce'//c_null_char, data, copy_of_data, c_data)
+    if (ierr /= 0) return
+    ierr = flatten('sfpack_plan_reduce'//c_null_char, packed, copy_of_packed, c_packed)
+    if (ierr /= 0) return
+    ierr = fits('sfpack_plan_reduce'//c_null_char, int(capacity, c_int64_t), 'bytes of packed', bytes_in(packed))
+    if (ierr /= 0) return
+    c_position = position
+    ierr = c_sfpack_plan_reduce(plan%handle, c_op, c_data, int(count, c_int64_t), c_packed, int(capacity, &
+        c_int64_t), c_position)
+    if (ierr /= 0) return
+    if (allocated(copy_of_data)) call copy_section(data, copy_of_data, back=.true.)
+    position = int(c_position, kind(position))
+  end subroutine
+
+  subroutine f_sfpack_plan_reduce_f08_n64_s64(plan, op, data, count, packed, capacity, position, ierr)
+    type(sfpack_plan), intent(in) :: plan
+    type(MPI_Op), intent(in) :: op
+    type(*), intent(inout), target :: data(..)
+    integer(c_int64_t), intent(in) :: count
+    type(*), intent(in), target :: packed(..)
+    integer(c_int64_t), intent(in) :: capacity
+    integer(c_int64_t), intent(inout) :: position
+    integer(c_int), intent(out) :: ierr
+    integer(handle_kind) :: c_op
+    type(c_ptr) :: c_data
+    integer(c_int8_t), allocatable, target :: copy_of_data(:)
+    type(c_ptr) :: c_packed
+    integer(c_int8_t), allocatable, target :: copy_of_packed(:)
+    integer(c_int64_t) :: c_position
+    ierr = handle_to_c('sfpack_plan_reduce'//c_null_char, op_class, op%MPI_VAL, c_op)
+    if (ierr /= 0) return
+    ierr = flatten('sfpack_plan_reduce'//c_null_char, data, copy_of_data, c_data)
+    if (ierr /= 0) return
+    ierr = flatten('sfpack_plan_reduce'//c_null_char, packed, copy_of_packed, c_packed)
+    if (ierr /= 0) return
+    ierr = fits('sfpack_plan_reduce'//c_null_char, int(capacity, c_int64_t), 'bytes of packed', bytes_in(packed))
+    if (ierr /= 0) return
+    c_position = position
+    ierr = c_sfpack_plan_reduce(plan%handle, c_op, c_data, int(count, c_int64_t), c_packed, int(capacity, &
+        c_int64_t), c_position)
+    if (ierr /= 0) return
+    if (allocated(copy_of_data)) call copy_section(data, copy_of_data, back=.true.)
+    position = int(c_position, kind(position))
+  end subroutine
+
+  subroutine f_sfpack_plan_reduce_int_n32_s32(plan, op, data, count, packed, capacity, position, ierr)
+    type(sfpack_plan), intent(in) :: plan
+    integer(c_int), intent(in) :: op
+    type(*), intent(inout), target :: data(..)
+    integer(c_int), intent(in) :: count
+    type(*), intent(in), target :: packed(..)
+    integer(c_int), intent(in) :: capacity
+    integer(c_int), intent(inout) :: position
+    integer(c_int), intent(out) :: ierr
+    integer(handle_kind) :: c_op
+    type(c_ptr) :: c_data
+    integer(c_int8_t), allocatable, target :: copy_of_data(:)
+    type(c_ptr) :: c_packed
+    integer(c_int8_t), allocatable, target :: copy_of_packed(:)
+    integer(c_int64_t) :: c_position
+    ierr = handle_to_c('sfpack_plan_reduce'//c_null_char, op_class, op, c_op)
+    if (ierr /= 0) return
+    ierr = flatten('sfpack_plan_reduce'//c_null_char, data, copy_of_data, c_data)
+    if (ierr /= 0) return
+    ierr = flatten('sfpack_plan_reduce'//c_null_char, packed, copy_of_packed, c_packed)
+    if (ierr /= 0) return
+    ierr = fits('sfpack_plan_reduce'//c_null_char, int(capacity, c_int64_t), 'bytes of packed', bytes_in(packed))
+    if (ierr /= 0) return
+    c_position = position
+    ierr = c_sfpack_plan_reduce(plan%handle, c_op, c_data, int(count, c_int64_t), c_packed, int(capacity, &
+        c_int64_t), c_position)
+    if (ierr /= 0) return
+    if (allocated(copy_of_data)) call copy_section(data, copy_of_data, back=.true.)
+    position = int(c_position, kind(position))
+  end subroutine
+
+  subroutine f_sfpack_plan_reduce_int_n32_s64(plan, op, data, count, packed, capacity, position, ierr)
+    type(sfpack_plan), intent(in) :: plan
+    integer(c_int), intent(in) :: op
+    type(*), intent(inout), target :: data(..)
+    integer(c_int), intent(in) :: count
+    type(*), intent(in), target :: packed(..)
+    integer(c_int64_t), intent(in) :: capacity
+    integer(c_int64_t), intent(inout) :: position
+    integer(c_int), intent(out) :: ierr
+    integer(handle_kind) :: c_op
+    type(c_ptr) :: c_data
+    integer(c_int8_t), allocatable, target :: copy_of_data(:)
+    type(c_ptr) :: c_packed
+    integer(c_int8_t), allocatable, target :: copy_of_packed(:)
+    integer(c_int64_t) :: c_position
+    ierr = handle_to_c('sfpack_plan_reduce'//c_null_char, op_class, op, c_op)
+    if (ierr /= 0) return
+    ierr = flatten('sfpack_plan_reduce'//c_null_char, data, copy_of_data, c_data)
+    if (ierr /= 0) return
+    ierr = flatten('sfpack_plan_reduce'//c_null_char, packed, copy_of_packed, c_packed)
+    if (ierr /= 0) return
+    ierr = fits('sfpack_plan_reduce'//c_null_char, int(capacity, c_int64_t), 'bytes of packed', bytes_in(packed))
+    if (ierr /= 0) return
+    c_position = position
+    ierr = c_sfpack_plan_reduce(plan%handle, c_op, c_data, int(count, c_int64_t), c_packed, int(capacity, &
+        c_int64_t), c_position)
+    if (ierr /= 0) return
+    if (allocated(copy_of_data)) call copy_section(data, copy_of_data, back=.true.)
+    position = int(c_position, kind(position))
+  end subroutine
+
+  subroutine f_sfpack_plan_reduce_int_n64_s32(plan, op, data, count, packed, capacity, position, ierr)
+    type(sfpack_plan), intent(in) :: plan
+    integer(c_int), intent(in) :: op
+    type(*), intent(inout), target :: data(..)
+    integer(c_int64_t), intent(in) :: count
+    type(*), intent(in), target :: packed(..)
+    integer(c_int), intent(in) :: capacity
+    integer(c_int), intent(inout) :: position
+    integer(c_int), intent(out) :: ierr
+    integer(handle_kind) :: c_op
+    type(c_ptr) :: c_data
+    integer(c_int8_t), allocatable, target :: copy_of_data(:)
+    type(c_ptr) :: c_packed
+    integer(c_int8_t), allocatable, target :: copy_of_packed(:)
+    integer(c_int64_t) :: c_position
+    ierr = handle_to_c('sfpack_plan_reduce'//c_null_char, op_class, op, c_op)
+    if (ierr /= 0) return
+    ierr = flatten('sfpack_plan_reduce'//c_null_char, data, copy_of_data, c_data)
+    if (ierr /= 0) return
+    ierr = flatten('sfpack_plan_reduce'//c_null_char, packed, copy_of_packed, c_packed)
+    if (ierr /= 0) return
+    ierr = fits('sfpack_plan_reduce'//c_null_char, int(capacity, c_int64_t), 'bytes of packed', bytes_in(packed))
+    if (ierr /= 0) return
+    c_position = position
+    ierr = c_sfpack_plan_reduce(plan%handle, c_op, c_data, int(count, c_int64_t), c_packed, int(capacity, &
+        c_int64_t), c_position)
+    if (ierr /= 0) return
+    if (allocated(copy_of_data)) call copy_section(data, copy_of_data, back=.true.)
+    position = int(c_position, kind(position))
+  end subroutine
+
+  subroutine f_sfpack_plan_reduce_int_n64_s64(plan, op, data, count, packed, capacity, position, ierr)
+    type(sfpack_plan), intent(in) :: plan
+    integer(c_int), intent(in) :: op
+    type(*), intent(inout), target :: data(..)
+    integer(c_int64_t), intent(in) :: count
+    type(*), intent(in), target :: packed(..)
+    integer(c_int64_t), intent(in) :: capacity
+    integer(c_int64_t), intent(inout) :: position
+    integer(c_int), intent(out) :: ierr
+    integer(handle_kind) :: c_op
+    type(c_ptr) :: c_data
+    integer(c_int8_t), allocatable, target :: copy_of_data(:)
+    type(c_ptr) :: c_packed
+    integer(c_int8_t), allocatable, target :: copy_of_packed(:)
+    integer(c_int64_t) :: c_position
+    ierr = handle_to_c('sfpack_plan_reduce'//c_null_char, op_class, op, c_op)
+    if (ierr /= 0) return
+    ierr = flatten('sfpack_plan_reduce'//c_null_char, data, copy_of_data, c_data)
+    if (ierr /= 0) return
+    ierr = flatten('sfpack_plan_reduce'//c_null_char, packed, copy_of_packed, c_packed)
+    if (ierr /= 0) return
+    ierr = fits('sfpack_plan_reduce'//c_null_char, int(capacity, c_int64_t), 'bytes of packed', bytes_in(packed))
+    if (ierr /= 0) return
+    c_position = position
+    ierr = c_sfpack_plan_reduce(plan%handle, c_op, c_data, int(count, c_int64_t), c_packed, int(capacity, &
+        c_int64_t), c_position)
+    if (ierr /= 0) return
+    if (allocated(copy_of_data)) call copy_section(data, copy_of_data, back=.true.)
+    position = int(c_position, kind(position))
+  end subroutine
+
+  subroutine f_sfpack_plan_fetch_f08_n32_s32(plan, op, data, count, packed, capacity, position, ierr)
+    type(sfpack_plan), intent(in) :: plan
+    type(MPI_Op), intent(in) :: op
+    type(*), intent(inout), target :: data(..)
+    integer(c_int), intent(in) :: count
+    type(*), intent(inout), target :: packed(..)
+    integer(c_int), intent(in) :: capacity
+    integer(c_int), intent(inout) :: position
+    integer(c_int), intent(out) :: ierr
+    integer(handle_kind) :: c_op
+    type(c_ptr) :: c_data
+    integer(c_int8_t), allocatable, target :: copy_of_data(:)
+    type(c_ptr) :: c_packed
+    integer(c_int8_t), allocatable, target :: copy_of_packed(:)
+    integer(c_int64_t) :: c_position
+    ierr = handle_to_c('sfpack_plan_fetch'//c_null_char, op_class, op%MPI_VAL, c_op)
+    if (ierr /= 0) return
+    ierr = flatten('sfpack_plan_fetch'//c_null_char, data, copy_of_data, c_data)
+    if (ierr /= 0) return
+    ierr = flatten('sfpack_plan_fetch'//c_null_char, packed, copy_of_packed, c_packed)
+    if (ierr /= 0) return
+    ierr = fits('sfpack_plan_fetch'//c_null_char, int(capacity, c_int64_t), 'bytes of packed', bytes_in(packed))
+    if (ierr /= 0) return
+    c_position = position
+    ierr = c_sfpack_plan_fetch(plan%handle, c_op, c_data, int(count, c_int64_t), c_packed, int(capacity, &
+        c_int64_t), c_position)
+    if (ierr /= 0) return
+    if (allocated(copy_of_data)) call copy_section(data, copy_of_data, back=.true.)
+    if (allocated(copy_of_packed)) call copy_section(packed, copy_of_packed, back=.true.)
+    position = int(c_position, kind(position))
+  end subroutine
+
+  subroutine f_sfpack_plan_fetch_f08_n32_s64(plan, op, data, count, packed, capacity, position, ierr)
+    type(sfpack_plan), intent(in) :: plan
+    type(MPI_Op), intent(in) :: op
+    type(*), intent(inout), target :: data(..)
+    integer(c_int), intent(in) :: count
+    type(*), intent(inout), target :: packed(..)
+    integer(c_int64_t), intent(in) :: capacity
+    integer(c_int64_t), intent(inout) :: position
+    integer(c_int), intent(out) :: ierr
+    integer(handle_kind) :: c_op
+    type(c_ptr) :: c_data
+    integer(c_int8_t), allocatable, target :: copy_of_data(:)
+    type(c_ptr) :: c_packed
+    integer(c_int8_t), allocatable, target :: copy_of_packed(:)
+    integer(c_int64_t) :: c_position
+    ierr = handle_to_c('sfpack_plan_fetch'//c_null_char, op_class, op%MPI_VAL, c_op)
+    if (ierr /= 0) return
+    ierr = flatten('sfpack_plan_fetch'//c_null_char, data, copy_of_data, c_data)
+    if (ierr /= 0) return
+    ierr = flatten('sfpack_plan_fetch'//c_null_char, packed, copy_of_packed, c_packed)
+    if (ierr /= 0) return
+    ierr = fits('sfpack_plan_fetch'//c_null_char, int(capacity, c_int64_t), 'bytes of packed', bytes_in(packed))
+    if (ierr /= 0) return
+    c_position = position
+    ierr = c_sfpack_plan_fetch(plan%handle, c_op, c_data, int(count, c_int64_t), c_packed, int(capacity, &
+        c_int64_t), c_position)
+    if (ierr /= 0) return
+    if (allocated(copy_of_data)) call copy_section(data, copy_of_data, back=.true.)
+    if (allocated(copy_of_packed)) call copy_section(packed, copy_of_packed, back=.true.)
+    position = int(c_position, kind(position))
+  end subroutine
+
+  subroutine f_sfpack_plan_fetch_f08_n64_s32(plan, op, data, count, packed, capacity, position, ierr)
+    type(sfpack_plan), intent(in) :: plan
+    type(MPI_Op), intent(in) :: op
+    type(*), intent(inout), target :: data(..)
+    integer(c_int64_t), intent(in) :: count
+    type(*), intent(inout), target :: packed(..)
+    integer(c_int), intent(in) :: capacity
+    integer(c_int), intent(inout) :: position
+    integer(c_int), intent(out) :: ierr
+    integer(handle_kind) :: c_op
+    type(c_ptr) :: c_data
+    integer(c_int8_t), allocatable, target :: copy_of_data(:)
+    type(c_ptr) :: c_packed
+    integer(c_int8_t), allocatable, target :: copy_of_packed(:)
+    integer(c_int64_t) :: c_position
+    ierr = handle_to_c('sfpack_plan_fetch'//c_null_char, op_class, op%MPI_VAL, c_op)
+    if (ierr /= 0) return
+    ierr = flatten('sfpack_plan_fetch'//c_null_char, data, copy_of_data, c_data)
+    if (ierr /= 0) return
+    ierr = flatten('sfpack_plan_fetch'//c_null_char, packed, copy_of_packed, c_packed)
+    if (ierr /= 0) return
+    ierr = fits('sfpack_plan_fetch'//c_null_char, int(capacity, c_int64_t), 'bytes of packed', bytes_in(packed))
+    if (ierr /= 0) return
+    c_position = position
+    ierr = c_sfpack_plan_fetch(plan%handle, c_op, c_data, int(count, c_int64_t), c_packed, int(capacity, &
+        c_int64_t), c_position)
+    if (ierr /= 0) return
+    if (allocated(copy_of_data)) call copy_section(data, copy_of_data, back=.true.)
+    if (allocated(copy_of_packed)) call copy_section(packed, copy_of_packed, back=.true.)
+    position = int(c_position, kind(position))
+  end subroutine
+
+  subroutine f_sfpack_plan_fetch_f08_n64_s64(plan, op, data, count, packed, capacity, position, ierr)
+    type(sfpack_plan), intent(in) :: plan
+    type(MPI_Op), intent(in) :: op
+    type(*), intent(inout), target :: data(..)
+    integer(c_int64_t), intent(in) :: count
+    type(*), intent(inout), target :: packed(..)
+    integer(c_int64_t), intent(in) :: capacity
+    integer(c_int64_t), intent(inout) :: position
+    integer(c_int), intent(out) :: ierr
+    integer(handle_kind) :: c_op
+    type(c_ptr) :: c_data
+    integer(c_int8_t), allocatable, target :: copy_of_data(:)
+    type(c_ptr) :: c_packed
+    integer(c_int8_t), allocatable, target :: copy_of_packed(:)
+    integer(c_int64_t) :: c_position
+    ierr = handle_to_c('sfpack_plan_fetch'//c_null_char, op_class, op%MPI_VAL, c_op)
+    if (ierr /= 0) return
+    ierr = flatten('sfpack_plan_fetch'//c_null_char, data, copy_of_data, c_data)
+    if (ierr /= 0) return
+    ierr = flatten('sfpack_plan_fetch'//c_null_char, packed, copy_of_packed, c_packed)
+    if (ierr /= 0) return
+    ierr = fits('sfpack_plan_fetch'//c_null_char, int(capacity, c_int64_t), 'bytes of packed', bytes_in(packed))
+    if (ierr /= 0) return
+    c_position = position
+    ierr = c_sfpack_plan_fetch(plan%handle, c_op, c_data, int(count, c_int64_t), c_packed, int(capacity, &
+        c_int64_t), c_position)
+    if (ierr /= 0) return
+    if (allocated(copy_of_data)) call copy_section(data, copy_of_data, back=.true.)
+    if (allocated(copy_of_packed)) call copy_section(packed, copy_of_packed, back=.true.)
+    position = int(c_position, kind(position))
+  end subroutine
+
+  subroutine f_sfpack_plan_fetch_int_n32_s32(plan, op, data, count, packed, capacity, position, ierr)
+    type(sfpack_plan), intent(in) :: plan
+    integer(c_int), intent(in) :: op
+    type(*), intent(inout), target :: data(..)
+    integer(c_int), intent(in) :: count
+    type(*), intent(inout), target :: packed(..)
+    integer(c_int), intent(in) :: capacity
+    integer(c_int), intent(inout) :: position
+    integer(c_int), intent(out) :: ierr
+    integer(handle_kind) :: c_op
+    type(c_ptr) :: c_data
+    integer(c_int8_t), allocatable, target :: copy_of_data(:)
+    type(c_ptr) :: c_packed
+    integer(c_int8_t), allocatable, target :: copy_of_packed(:)
+    integer(c_int64_t) :: c_position
+    ierr = handle_to_c('sfpack_plan_fetch'//c_null_char, op_class, op, c_op)
+    if (ierr /= 0) return
+    ierr = flatten('sfpack_plan_fetch'//c_null_char, data, copy_of_data, c_data)
+    if (ierr /= 0) return
+    ierr = flatten('sfpack_plan_fetch'//c_null_char, packed, copy_of_packed, c_packed)
+    if (ierr /= 0) return
+    ierr = fits('sfpack_plan_fetch'//c_null_char, int(capacity, c_int64_t), 'bytes of packed', bytes_in(packed))
+    if (ierr /= 0) return
+    c_position = position
+    ierr = c_sfpack_plan_fetch(plan%handle, c_op, c_data, int(count, c_int64_t), c_packed, int(capacity, &
+        c_int64_t), c_position)
+    if (ierr /= 0) return
+    if (allocated(copy_of_data)) call copy_section(data, copy_of_data, back=.true.)
+    if (allocated(copy_of_packed)) call copy_section(packed, copy_of_packed, back=.true.)
+    position = int(c_position, kind(position))
+  end subroutine
+
+  subroutine f_sfpack_plan_fetch_int_n32_s64(plan, op, data, count, packed, capacity, position, ierr)
+    type(sfpack_plan), intent(in) :: plan
+    integer(c_int), intent(in) :: op
+    type(*), intent(inout), target :: data(..)
+    integer(c_int), intent(in) :: count
+    type(*), intent(inout), target :: packed(..)
+    integer(c_int64_t), intent(in) :: capacity
+    integer(c_int64_t), intent(inout) :: position
+    integer(c_int), intent(out) :: ierr
+    integer(handle_kind) :: c_op
+    type(c_ptr) :: c_data
+    integer(c_int8_t), allocatable, target :: copy_of_data(:)
+    type(c_ptr) :: c_packed
+    integer(c_int8_t), allocatable, target :: copy_of_packed(:)
+    integer(c_int64_t) :: c_position
+    ierr = handle_to_c('sfpack_plan_fetch'//c_null_char, op_class, op, c_op)
+    if (ierr /= 0) return
+    ierr = flatten('sfpack_plan_fetch'//c_null_char, data, copy_of_data, c_data)
+    if (ierr /= 0) return
+    ierr = flatten('sfpack_plan_fetch'//c_null_char, packed, copy_of_packed, c_packed)
+    if (ierr /= 0) return
+    ierr = fits('sfpack_plan_fetch'//c_null_char, int(capacity, c_int64_t), 'bytes of packed', bytes_in(packed))
+    if (ierr /= 0) return
+    c_position = position
+    ierr = c_sfpack_plan_fetch(plan%handle, c_op, c_data, int(count, c_int64_t), c_packed, int(capacity, &
+        c_int64_t), c_position)
+    if (ierr /= 0) return
+    if (allocated(copy_of_data)) call copy_section(data, copy_of_data, back=.true.)
+    if (allocated(copy_of_packed)) call copy_section(packed, copy_of_packed, back=.true.)
+    position = int(c_position, kind(position))
+  end subroutine
+
+  subroutine f_sfpack_plan_fetch_int_n64_s32(plan, op, data, count, packed, capacity, position, ierr)
+    type(sfpack_plan), intent(in) :: plan
+    integer(c_int), intent(in) :: op
+    type(*), intent(inout), target :: data(..)
+    integer(c_int64_t), intent(in) :: count
+    type(*), intent(inout), target :: packed(..)
+    integer(c_int), intent(in) :: capacity
+    integer(c_int), intent(inout) :: position
+    integer(c_int), intent(out) :: ierr
+    integer(handle_kind) :: c_op
+    type(c_ptr) :: c_data
+    integer(c_int8_t), allocatable, target :: copy_of_data(:)
+    type(c_ptr) :: c_packed
+    integer(c_int8_t), allocatable, target :: copy_of_packed(:)
+    integer(c_int64_t) :: c_position
+    ierr = handle_to_c('sfpack_plan_fetch'//c_null_char, op_class, op, c_op)
+    if (ierr /= 0) return
+    ierr = flatten('sfpack_plan_fetch'//c_null_char, data, copy_of_data, c_data)
+    if (ierr /= 0) return
+    ierr = flatten('sfpack_plan_fetch'//c_null_char, packed, copy_of_packed, c_packed)
+    if (ierr /= 0) return
+    ierr = fits('sfpack_plan_fetch'//c_null_char, int(capacity, c_int64_t), 'bytes of packed', bytes_in(packed))
+    if (ierr /= 0) return
+    c_position = position
+    ierr = c_sfpack_plan_fetch(plan%handle, c_op, c_data, int(count, c_int64_t), c_packed, int(capacity, &
+        c_int64_t), c_position)
+    if (ierr /= 0) return
+    if (allocated(copy_of_data)) call copy_section(data, copy_of_data, back=.true.)
+    if (allocated(copy_of_packed)) call copy_section(packed, copy_of_packed, back=.true.)
+    position = int(c_position, kind(position))
+  end subroutine
+
+  subroutine f_sfpack_plan_fetch_int_n64_s64(plan, op, data, count, packed, capacity, position, ierr)
+    type(sfpack_plan), intent(in) :: plan
+    integer(c_int), intent(in) :: op
+    type(*), intent(inout), target :: data(..)
+    integer(c_int64_t), intent(in) :: count
+    type(*), intent(inout), target :: packed(..)
+    integer(c_int64_t), intent(in) :: capacity
+    integer(c_int64_t), intent(inout) :: position
+    integer(c_int), intent(out) :: ierr
+    integer(handle_kind) :: c_op
+    type(c_ptr) :: c_data
+    integer(c_int8_t), allocatable, target :: copy_of_data(:)
+    type(c_ptr) :: c_packed
+    integer(c_int8_t), allocatable, target :: copy_of_packed(:)
+    integer(c_int64_t) :: c_position
+    ierr = handle_to_c('sfpack_plan_fetch'//c_null_char, op_class, op, c_op)
+    if (ierr /= 0) return
+    ierr = flatten('sfpack_plan_fetch'//c_null_char, data, copy_of_data, c_data)
+    if (ierr /= 0) return
+    ierr = flatten('sfpack_plan_fetch'//c_null_char, packed, copy_of_packed, c_packed)
+    if (ierr /= 0) return
+    ierr = fits('sfpack_plan_fetch'//c_null_char, int(capacity, c_int64_t), 'bytes of packed', bytes_in(packed))
+    if (ierr /= 0) return
+    c_position = position
+    ierr = c_sfpack_plan_fetch(plan%handle, c_op, c_data, int(count, c_int64_t), c_packed, int(capacity, &
+        c_int64_t), c_position)
+    if (ierr /= 0) return
+    if (allocated(copy_of_data)) call copy_section(data, copy_of_data, back=.true.)
+    if (allocated(copy_of_packed)) call copy_section(packed, copy_of_packed, back=.true.)
+    position = int(c_position, kind(position))
+  end subroutine
+
+  subroutine f_sfpack_plan_pack_range_n32_s32(plan, data, count, packed, start, length, ierr)
+    type(sfpack_plan), intent(in) :: plan
+    type(*), intent(in), target :: data(..)
+    integer(c_int), intent(in) :: count
+    type(*), intent(inout), target :: packed(..)
+    integer(c_int), intent(in) :: start
+    integer(c_int), intent(in) :: length
+    integer(c_int), intent(out) :: ierr
+    type(c_ptr) :: c_data
+    integer(c_int8_t), allocatable, target :: copy_of_data(:)
+    type(c_ptr) :: c_packed
+    integer(c_int8_t), allocatable, target :: copy_of_packed(:)
+    ierr = flatten('sfpack_plan_pack_range'//c_null_char, data, copy_of_data, c_data)
+    if (ierr /= 0) return
+    ierr = flatten('sfpack_plan_pack_range'//c_null_char, packed, copy_of_packed, c_packed)
+    if (ierr /= 0) return
+    ierr = fits('sfpack_plan_pack_range'//c_null_char, int(length, c_int64_t), 'bytes of packed', bytes_in(packed))
+    if (ierr /= 0) return
+    ierr = c_sfpack_plan_pack_range(plan%handle, c_data, int(count, c_int64_t), c_packed, int(start, c_int64_t), &
+        int(length, c_int64_t))
+    if (ierr /= 0) return
+    if (allocated(copy_of_packed)) call copy_section(packed, copy_of_packed, back=.true.)
+  end subroutine
+
+  subroutine f_sfpack_plan_pack_range_n32_s64(plan, data, count, packed, start, length, ierr)
+    type(sfpack_plan), intent(in) :: plan
+    type(*), intent(in), target :: data(..)
+    integer(c_int), intent(in) :: count
+    type(*), intent(inout), target :: packed(..)
+    integer(c_int64_t), intent(in) :: start
+    integer(c_int64_t), intent(in) :: length
+    integer(c_int), intent(out) :: ierr
+    type(c_ptr) :: c_data
+    integer(c_int8_t), allocatable, target :: copy_of_data(:)
+    type(c_ptr) :: c_packed
+    integer(c_int8_t), allocatable, target :: copy_of_packed(:)
+    ierr = flatten('sfpack_plan_pack_range'//c_null_char, data, copy_of_data, c_data)
+    if (ierr /= 0) return
+    ierr = flatten('sfpack_plan_pack_range'//c_null_char, packed, copy_of_packed, c_packed)
+    if (ierr /= 0) return
+    ierr = fits('sfpack_plan_pack_range'//c_null_char, int(length, c_int64_t), 'bytes of packed', bytes_in(packed))
+    if (ierr /= 0) return
+    ierr = c_sfpack_plan_pack_range(plan%handle, c_data, int(count, c_int64_t), c_packed, int(start, c_int64_t), &
+        int(length, c_int64_t))
+    if (ierr /= 0) return
+    if (allocated(copy_of_packed)) call copy_section(packed, copy_of_packed, back=.true.)
+  end subroutine
+
+  subroutine f_sfpack_plan_pack_range_n64_s32(plan, data, count, packed, start, length, ierr)
+    type(sfpack_plan), intent(in) :: plan
+    type(*), intent(in), target :: data(..)
+    integer(c_int64_t), intent(in) :: count
+    type(*), intent(inout), target :: packed(..)
+    integer(c_int), intent(in) :: start
+    integer(c_int), intent(in) :: length
+    integer(c_int), intent(out) :: ierr
+    type(c_ptr) :: c_data
+    integer(c_int8_t), allocatable, target :: copy_of_data(:)
+    type(c_ptr) :: c_packed
+    integer(c_int8_t), allocatable, target :: copy_of_packed(:)
+    ierr = flatten('sfpack_plan_pack_range'//c_null_char, data, copy_of_data, c_data)
+    if (ierr /= 0) return
+    ierr = flatten('sfpack_plan_pack_range'//c_null_char, packed, copy_of_packed, c_packed)
+    if (ierr /= 0) return
+    ierr = fits('sfpack_plan_pack_range'//c_null_char, int(length, c_int64_t), 'bytes of packed', bytes_in(packed))
+    if (ierr /= 0) return
+    ierr = c_sfpack_plan_pack_range(plan%handle, c_data, int(count, c_int64_t), c_packed, int(start, c_int64_t), &
+        int(length, c_int64_t))
+    if (ierr /= 0) return
+    if (allocated(copy_of_packed)) call copy_section(packed, copy_of_packed, back=.true.)
+  end subroutine
+
+  subroutine f_sfpack_plan_pack_range_n64_s64(plan, data, count, packed, start, length, ierr)
+    type(sfpack_plan), intent(in) :: plan
+    type(*), intent(in), target :: data(..)
+    integer(c_int64_t), intent(in) :: count
+    type(*), intent(inout), target :: packed(..)
+    integer(c_int64_t), intent(in) :: start
+    integer(c_int64_t), intent(in) :: length
+    integer(c_int), intent(out) :: ierr
+    type(c_ptr) :: c_data
+    integer(c_int8_t), allocatable, target :: copy_of_data(:)
+    type(c_ptr) :: c_packed
+    integer(c_int8_t), allocatable, target :: copy_of_packed(:)
+    ierr = flatten('sfpack_plan_pack_range'//c_null_char, data, copy_of_data, c_data)
+    if (ierr /= 0) return
+    ierr = flatten('sfpack_plan_pack_range'//c_null_char, packed, copy_of_packed, c_packed)
+    if (ierr /= 0) return
+    ierr = fits('sfpack_plan_pack_range'//c_null_char, int(length, c_int64_t), 'bytes of packed', bytes_in(packed))
+    if (ierr /= 0) return
+    ierr = c_sfpack_plan_pack_range(plan%handle, c_data, int(count, c_int64_t), c_packed, int(start, c_int64_t), &
+        int(length, c_int64_t))
+    if (ierr /= 0) return
+    if (allocated(copy_of_packed)) call copy_section(packed, copy_of_packed, back=.true.)
+  end subroutine
+
+  subroutine f_sfpack_plan_unpack_range_n32_s32(plan, data, count, packed, start, length, ierr)
+    type(sfpack_plan), intent(in) :: plan
+    type(*), intent(inout), target :: data(..)
+    integer(c_int), intent(in) :: count
+    type(*), intent(in), target :: packed(..)
+    integer(c_int), intent(in) :: start
+    integer(c_int), intent(in) :: length
+    integer(c_int), intent(out) :: ierr
+    type(c_ptr) :: c_data
+    integer(c_int8_t), allocatable, target :: copy_of_data(:)
+    type(c_ptr) :: c_packed
+    integer(c_int8_t), allocatable, target :: copy_of_packed(:)
+    ierr = flatten('sfpack_plan_unpack_range'//c_null_char, data, copy_of_data, c_data)
+    if (ierr /= 0) return
+    ierr = flatten('sfpack_plan_unpack_range'//c_null_char, packed, copy_of_packed, c_packed)
+    if (ierr /= 0) return
+    ierr = fits('sfpack_plan_unpack_range'//c_null_char, int(length, c_int64_t), 'bytes of packed', bytes_in(packed))
+    if (ierr /= 0) return
+    ierr = c_sfpack_plan_unpack_range(plan%handle, c_data, int(count, c_int64_t), c_packed, int(start, c_int64_t), &
+        int(length, c_int64_t))
+    if (ierr /= 0) return
+    if (allocated(copy_of_data)) call copy_section(data, copy_of_data, back=.true.)
+  end subroutine
+
+  subroutine f_sfpack_plan_unpack_range_n32_s64(plan, data, count, packed, start, length, ierr)
+    type(sfpack_plan), intent(in) :: plan
+    type(*), intent(inout), target :: data(..)
+    integer(c_int), intent(in) :: count
+    type(*), intent(in), target :: packed(..)
+    integer(c_int64_t), intent(in) :: start
+    integer(c_int64_t), intent(in) :: length
+    integer(c_int), intent(out) :: ierr
+    type(c_ptr) :: c_data
+    integer(c_int8_t), allocatable, target :: copy_of_data(:)
+    type(c_ptr) :: c_packed
+    integer(c_int8_t), allocatable, target :: copy_of_packed(:)
+    ierr = flatten('sfpack_plan_unpack_range'//c_null_char, data, copy_of_data, c_data)
+    if (ierr /= 0) return
+    ierr = flatten('sfpack_plan_unpack_range'//c_null_char, packed, copy_of_packed, c_packed)
+    if (ierr /= 0) return
+    ierr = fits('sfpack_plan_unpack_range'//c_null_char, int(length, c_int64_t), 'bytes of packed', bytes_in(packed))
+    if (ierr /= 0) return
+    ierr = c_sfpack_plan_unpack_range(plan%handle, c_data, int(count, c_int64_t), c_packed, int(start, c_int64_t), &
+        int(length, c_int64_t))
+    if (ierr /= 0) return
+    if (allocated(copy_of_data)) call copy_section(data, copy_of_data, back=.true.)
+  end subroutine
+
+  subroutine f_sfpack_plan_unpack_range_n64_s32(plan, data, count, packed, start, length, ierr)
+    type(sfpack_plan), intent(in) :: plan
+    type(*), intent(inout), target :: data(..)
+    integer(c_int64_t), intent(in) :: count
+    type(*), intent(in), target :: packed(..)
+    integer(c_int), intent(in) :: start
+    integer(c_int), intent(in) :: length
+    integer(c_int), intent(out) :: ierr
+    type(c_ptr) :: c_data
+    integer(c_int8_t), allocatable, target :: copy_of_data(:)
+    type(c_ptr) :: c_packed
+    integer(c_int8_t), allocatable, target :: copy_of_packed(:)
+    ierr = flatten('sfpack_plan_unpack_range'//c_null_char, data, copy_of_data, c_data)
+    if (ierr /= 0) return
+    ierr = flatten('sfpack_plan_unpack_range'//c_null_char, packed, copy_of_packed, c_packed)
+    if (ierr /= 0) return
+    ierr = fits('sfpack_plan_unpack_range'//c_null_char, int(length, c_int64_t), 'bytes of packed', bytes_in(packed))
+    if (ierr /= 0) return
+    ierr = c_sfpack_plan_unpack_range(plan%handle, c_data, int(count, c_int64_t), c_packed, int(start, c_int64_t), &
+        int(length, c_int64_t))
+    if (ierr /= 0) return
+    if (allocated(copy_of_data)) call copy_section(data, copy_of_data, back=.true.)
+  end subroutine
+
+  subroutine f_sfpack_plan_unpack_range_n64_s64(plan, data, count, packed, start, length, ierr)
+    type(sfpack_plan), intent(in) :: plan
+    type(*), intent(inout), target :: data(..)
+    integer(c_int64_t), intent(in) :: count
+    type(*), intent(in), target :: packed(..)
+    integer(c_int64_t), intent(in) :: start
+    integer(c_int64_t), intent(in) :: length
+    integer(c_int), intent(out) :: ierr
+    type(c_ptr) :: c_data
+    integer(c_int8_t), allocatable, target :: copy_of_data(:)
+    type(c_ptr) :: c_packed
+    integer(c_int8_t), allocatable, target :: copy_of_packed(:)
+    ierr = flatten('sfpack_plan_unpack_range'//c_null_char, data, copy_of_data, c_data)
+    if (ierr /= 0) return
+    ierr = flatten('sfpack_plan_unpack_range'//c_null_char, packed, copy_of_packed, c_packed)
+    if (ierr /= 0) return
+    ierr = fits('sfpack_plan_unpack_range'//c_null_char, int(length, c_int64_t), 'bytes of packed', bytes_in(packed))
+    if (ierr /= 0) return
+    ierr = c_sfpack_plan_unpack_range(plan%handle, c_data, int(count, c_int64_t), c_packed, int(start, c_int64_t), &
+        int(length, c_int64_t))
+    if (ierr /= 0) return
+    if (allocated(copy_of_data)) call copy_section(data, copy_of_data, back=.true.)
+  end subroutine
+
+  subroutine f_sfpack_plan_reduce_range_f08_n32_s32(plan, op, data, count, packed, start, length, ierr)
+    type(sfpack_plan), intent(in) :: plan
+    type(MPI_Op), intent(in) :: op
+    type(*), intent(inout), target :: data(..)
+    integer(c_int), intent(in) :: count
+    type(*), intent(in), target :: packed(..)
+    integer(c_int), intent(in) :: start
+    integer(c_int), intent(in) :: length
+    integer(c_int), intent(out) :: ierr
+    integer(handle_kind) :: c_op
+    type(c_ptr) :: c_data
+    integer(c_int8_t), allocatable, target :: copy_of_data(:)
+    type(c_ptr) :: c_packed
+    integer(c_int8_t), allocatable, target :: copy_of_packed(:)
+    ierr = handle_to_c('sfpack_plan_reduce_range'//c_null_char, op_class, op%MPI_VAL, c_op)
+    if (ierr /= 0) return
+    ierr = flatten('sfpack_plan_reduce_range'//c_null_char, data, copy_of_data, c_data)
+    if (ierr /= 0) return
+    ierr = flatten('sfpack_plan_reduce_range'//c_null_char, packed, copy_of_packed, c_packed)
+    if (ierr /= 0) return
+    ierr = fits('sfpack_plan_reduce_range'//c_null_char, int(length, c_int64_t), 'bytes of packed', bytes_in(packed))
+    if (ierr /= 0) return
+    ierr = c_sfpack_plan_reduce_range(plan%handle, c_op, c_data, int(count, c_int64_t), c_packed, int(start, &
+        c_int64_t), int(length, c_int64_t))
+    if (ierr /= 0) return
+    if (allocated(copy_of_data)) call copy_section(data, copy_of_data, back=.true.)
+  end subroutine
+
+  subroutine f_sfpack_plan_reduce_range_f08_n32_s64(plan, op, data, count, packed, start, length, ierr)
+    type(sfpack_plan), intent(in) :: plan
+    type(MPI_Op), intent(in) :: op
+    type(*), intent(inout), target :: data(..)
+    integer(c_int), intent(in) :: count
+    type(*), intent(in), target :: packed(..)
+    integer(c_int64_t), intent(in) :: start
+    integer(c_int64_t), intent(in) :: length
+    integer(c_int), intent(out) :: ierr
+    integer(handle_kind) :: c_op
+    type(c_ptr) :: c_data
+    integer(c_int8_t), allocatable, target :: copy_of_data(:)
+    type(c_ptr) :: c_packed
+    integer(c_int8_t), allocatable, target :: copy_of_packed(:)
+    ierr = handle_to_c('sfpack_plan_reduce_range'//c_null_char, op_class, op%MPI_VAL, c_op)
+    if (ierr /= 0) return
+    ierr = flatten('sfpack_plan_reduce_range'//c_null_char, data, copy_of_data, c_data)
+    if (ierr /= 0) return
+    ierr = flatten('sfpack_plan_reduce_range'//c_null_char, packed, copy_of_packed, c_packed)
+    if (ierr /= 0) return
+    ierr = fits('sfpack_plan_reduce_range'//c_null_char, int(length, c_int64_t), 'bytes of packed', bytes_in(packed))
+    if (ierr /= 0) return
+    ierr = c_sfpack_plan_reduce_range(plan%handle, c_op, c_data, int(count, c_int64_t), c_packed, int(start, &
+        c_int64_t), int(length, c_int64_t))
+    if (ierr /= 0) return
+    if (allocated(copy_of_data)) call copy_section(data, copy_of_data, back=.true.)
+  end subroutine
+
+  subroutine f_sfpack_plan_reduce_range_f08_n64_s32(plan, op, data, count, packed, start, length, ierr)
+    type(sfpack_plan), intent(in) :: plan
+    type(MPI_Op), intent(in) :: op
+    type(*), intent(inout), target :: data(..)
+    integer(c_int64_t), intent(in) :: count
+    type(*), intent(in), target :: packed(..)
+    integer(c_int), intent(in) :: start
+    integer(c_int), intent(in) :: length
+    integer(c_int), intent(out) :: ierr
+    integer(handle_kind) :: c_op
+    type(c_ptr) :: c_data
+    integer(c_int8_t), allocatable, target :: copy_of_data(:)
+    type(c_ptr) :: c_packed
+    integer(c_int8_t), allocatable, target :: copy_of_packed(:)
+    ierr = handle_to_c('sfpack_plan_reduce_range'//c_null_char, op_class, op%MPI_VAL, c_op)
+    if (ierr /= 0) return
+    ierr = flatten('sfpack_plan_reduce_range'//c_null_char, data, copy_of_data, c_data)
+    if (ierr /= 0) return
+    ierr = flatten('sfpack_plan_reduce_range'//c_null_char, packed, copy_of_packed, c_packed)
+    if (ierr /= 0) return
+    ierr = fits('sfpack_plan_reduce_range'//c_null_char, int(length, c_int64_t), 'bytes of packed', bytes_in(packed))
+    if (ierr /= 0) return
+    ierr = c_sfpack_plan_reduce_range(plan%handle, c_op, c_data, int(count, c_int64_t), c_packed, int(start, &
+        c_int64_t), int(length, c_int64_t))
+    if (ierr /= 0) return
+    if (allocated(copy_of_data)) call copy_section(data, copy_of_data, back=.true.)
+  end subroutine
+
+  subroutine f_sfpack_plan_reduce_range_f08_n64_s64(plan, op, data, count, packed, start, length, ierr)
+    type(sfpack_plan), intent(in) :: plan
+    type(MPI_Op), intent(in) :: op
+    type(*), intent(inout), target :: data(..)
+    integer(c_int64_t), intent(in) :: count
+    type(*), intent(in), target :: packed(..)
+    integer(c_int64_t), intent(in) :: start
+    integer(c_int64_t), intent(in) :: length
+    integer(c_int), intent(out) :: ierr
+    integer(handle_kind) :: c_op
+    type(c_ptr) :: c_data
+    integer(c_int8_t), allocatable, target :: copy_of_data(:)
+    type(c_ptr) :: c_packed
+    integer(c_int8_t), allocatable, target :: copy_of_packed(:)
+    ierr = handle_to_c('sfpack_plan_reduce_range'//c_null_char, op_class, op%MPI_VAL, c_op)
+    if (ierr /= 0) return
+    ierr = flatten('sfpack_plan_reduce_range'//c_null_char, data, copy_of_data, c_data)
+    if (ierr /= 0) return
+    ierr = flatten('sfpack_plan_reduce_range'//c_null_char, packed, copy_of_packed, c_packed)
+    if (ierr /= 0) return
+    ierr = fits('sfpack_plan_reduce_range'//c_null_char, int(length, c_int64_t), 'bytes of packed', bytes_in(packed))
+    if (ierr /= 0) return
+    ierr = c_sfpack_plan_reduce_range(plan%handle, c_op, c_data, int(count, c_int64_t), c_packed, int(start, &
+        c_int64_t), int(length, c_int64_t))
+    if (ierr /= 0) return
+    if (allocated(copy_of_data)) call copy_section(data, copy_of_data, back=.true.)
+  end subroutine
+
+  subroutine f_sfpack_plan_reduce_range_int_n32_s32(plan, op, data, count, packed, start, length, ierr)
+    type(sfpack_plan), intent(in) :: plan
+    integer(c_int), intent(in) :: op
+    type(*), intent(inout), target :: data(..)
+    integer(c_int), intent(in) :: count
+    type(*), intent(in), target :: packed(..)
+    integer(c_int), intent(in) :: start
+    integer(c_int), intent(in) :: length
+    integer(c_int), intent(out) :: ierr
+    integer(handle_kind) :: c_op
+    type(c_ptr) :: c_data
+    integer(c_int8_t), allocatable, target :: copy_of_data(:)
+    type(c_ptr) :: c_packed
+    integer(c_int8_t), allocatable, target :: copy_of_packed(:)
+    ierr = handle_to_c('sfpack_plan_reduce_range'//c_null_char, op_class, op, c_op)
+    if (ierr /= 0) return
+    ierr = flatten('sfpack_plan_reduce_range'//c_null_char, data, copy_of_data, c_data)
+    if (ierr /= 0) return
+    ierr = flatten('sfpack_plan_reduce_range'//c_null_char, packed, copy_of_packed, c_packed)
+    if (ierr /= 0) return
+    ierr = fits('sfpack_plan_reduce_range'//c_null_char, int(length, c_int64_t), 'bytes of packed', bytes_in(packed))
+    if (ierr /= 0) return
+    ierr = c_sfpack_plan_reduce_range(plan%handle, c_op, c_data, int(count, c_int64_t), c_packed, int(start, &
+        c_int64_t), int(length, c_int64_t))
+    if (ierr /= 0) return
+    if (allocated(copy_of_data)) call copy_section(data, copy_of_data, back=.true.)
+  end subroutine
+
+  subroutine f_sfpack_plan_reduce_range_int_n32_s64(plan, op, data, count, packed, start, length, ierr)
+    type(sfpack_plan), intent(in) :: plan
+    integer(c_int), intent(in) :: op
+    type(*), intent(inout), target :: data(..)
+    integer(c_int), intent(in) :: count
+    type(*), intent(in), target :: packed(..)
+    integer(c_int64_t), intent(in) :: start
+    integer(c_int64_t), intent(in) :: length
+    integer(c_int), intent(out) :: ierr
+    integer(handle_kind) :: c_op
+    type(c_ptr) :: c_data
+    integer(c_int8_t), allocatable, target :: copy_of_data(:)
+    type(c_ptr) :: c_packed
+    integer(c_int8_t), allocatable, target :: copy_of_packed(:)
+    ierr = handle_to_c('sfpack_plan_reduce_range'//c_null_char, op_class, op, c_op)
+    if (ierr /= 0) return
+    ierr = flatten('sfpack_plan_reduce_range'//c_null_char, data, copy_of_data, c_data)
+    if (ierr /= 0) return
+    ierr = flatten('sfpack_plan_reduce_range'//c_null_char, packed, copy_of_packed, c_packed)
+    if (ierr /= 0) return
+    ierr = fits('sfpack_plan_reduce_range'//c_null_char, int(length, c_int64_t), 'bytes of packed', bytes_in(packed))
+    if (ierr /= 0) return
+    ierr = c_sfpack_plan_reduce_range(plan%handle, c_op, c_data, int(count, c_int64_t), c_packed, int(start, &
+        c_int64_t), int(length, c_int64_t))
+    if (ierr /= 0) return
+    if (allocated(copy_of_data)) call copy_section(data, copy_of_data, back=.true.)
+  end subroutine
+
+  subroutine f_sfpack_plan_reduce_range_int_n64_s32(plan, op, data, count, packed, start, length, ierr)
+    type(sfpack_plan), intent(in) :: plan
+    integer(c_int), intent(in) :: op
+    type(*), intent(inout), target :: data(..)
+    integer(c_int64_t), intent(in) :: count
+    type(*), intent(in), target :: packed(..)
+    integer(c_int), intent(in) :: start
+    integer(c_int), intent(in) :: length
+    integer(c_int), intent(out) :: ierr
+    integer(handle_kind) :: c_op
+    type(c_ptr) :: c_data
+    integer(c_int8_t), allocatable, target :: copy_of_data(:)
+    type(c_ptr) :: c_packed
+    integer(c_int8_t), allocatable, target :: copy_of_packed(:)
+    ierr = handle_to_c('sfpack_plan_reduce_range'//c_null_char, op_class, op, c_op)
+    if (ierr /= 0) return
+    ierr = flatten('sfpack_plan_reduce_range'//c_null_char, data, copy_of_data, c_data)
+    if (ierr /= 0) return
+    ierr = flatten('sfpack_plan_reduce_range'//c_null_char, packed, copy_of_packed, c_packed)
+    if (ierr /= 0) return
+    ierr = fits('sfpack_plan_reduce_range'//c_null_char, int(length, c_int64_t), 'bytes of packed', bytes_in(packed))
+    if (ierr /= 0) return
+    ierr = c_sfpack_plan_reduce_range(plan%handle, c_op, c_data, int(count, c_int64_t), c_packed, int(start, &
+        c_int64_t), int(length, c_int64_t))
+    if (ierr /= 0) return
+    if (allocated(copy_of_data)) call copy_section(data, copy_of_data, back=.true.)
+  end subroutine
+
+  subroutine f_sfpack_plan_reduce_range_int_n64_s64(plan, op, data, count, packed, start, length, ierr)
+    type(sfpack_plan), intent(in) :: plan
+    integer(c_int), intent(in) :: op
+    type(*), intent(inout), target :: data(..)
+    integer(c_int64_t), intent(in) :: count
+    type(*), intent(in), target :: packed(..)
+    integer(c_int64_t), intent(in) :: start
+    integer(c_int64_t), intent(in) :: length
+    integer(c_int), intent(out) :: ierr
+    integer(handle_kind) :: c_op
+    type(c_ptr) :: c_data
+    integer(c_int8_t), allocatable, target :: copy_of_data(:)
+    type(c_ptr) :: c_packed
+    integer(c_int8_t), allocatable, target :: copy_of_packed(:)
+    ierr = handle_to_c('sfpack_plan_reduce_range'//c_null_char, op_class, op, c_op)
+    if (ierr /= 0) return
+    ierr = flatten('sfpack_plan_reduce_range'//c_null_char, data, copy_of_data, c_data)
+    if (ierr /= 0) return
+    ierr = flatten('sfpack_plan_reduce_range'//c_null_char, packed, copy_of_packed, c_packed)
+    if (ierr /= 0) return
+    ierr = fits('sfpack_plan_reduce_range'//c_null_char, int(length, c_int64_t), 'bytes of packed', bytes_in(packed))
+    if (ierr /= 0) return
+    ierr = c_sfpack_plan_reduce_range(plan%handle, c_op, c_data, int(count, c_int64_t), c_packed, int(start, &
+        c_int64_t), int(length, c_int64_t))
+    if (ierr /= 0) return
+    if (allocated(copy_of_data)) call copy_section(data, copy_of_data, back=.true.)
+  end subroutine
+
+  subroutine f_sfpack_plan_fetch_range_f08_n32_s32(plan, op, data, count, packed, start, length, ierr)
+    type(sfpack_plan), intent(in) :: plan
+    type(MPI_Op), intent(in) :: op
+    type(*), intent(inout), target :: data(..)
+    integer(c_int), intent(in) :: count
+    type(*), intent(inout), target :: packed(..)
+    integer(c_int), intent(in) :: start
+    integer(c_int), intent(in) :: length
+    integer(c_int), intent(out) :: ierr
+    integer(handle_kind) :: c_op
+    type(c_ptr) :: c_data
+    integer(c_int8_t), allocatable, target :: copy_of_data(:)
+    type(c_ptr) :: c_packed
+    integer(c_int8_t), allocatable, target :: copy_of_packed(:)
+    ierr = handle_to_c('sfpack_plan_fetch_range'//c_null_char, op_class, op%MPI_VAL, c_op)
+    if (ierr /= 0) return
+    ierr = flatten('sfpack_plan_fetch_range'//c_null_char, data, copy_of_data, c_data)
+    if (ierr /= 0) return
+    ierr = flatten('sfpack_plan_fetch_range'//c_null_char, packed, copy_of_packed, c_packed)
+    if (ierr /= 0) return
+    ierr = fits('sfpack_plan_fetch_range'//c_null_char, int(length, c_int64_t), 'bytes of packed', bytes_in(packed))
+    if (ierr /= 0) return
+    ierr = c_sfpack_plan_fetch_range(plan%handle, c_op, c_data, int(count, c_int64_t), c_packed, int(start, &
+        c_int64_t), int(length, c_int64_t))
+    if (ierr /= 0) return
+    if (allocated(copy_of_data)) call copy_section(data, copy_of_data, back=.true.)
+    if (allocated(copy_of_packed)) call copy_section(packed, copy_of_packed, back=.true.)
+  end subroutine
+
+  subroutine f_sfpack_plan_fetch_range_f08_n32_s64(plan, op, data, count, packed, start, length, ierr)
+    type(sfpack_plan), intent(in) :: plan
+    type(MPI_Op), intent(in) :: op
+    type(*), intent(inout), target :: data(..)
+    integer(c_int), intent(in) :: count
+    type(*), intent(inout), target :: packed(..)
+    integer(c_int64_t), intent(in) :: start
+    integer(c_int64_t), intent(in) :: length
+    integer(c_int), intent(out) :: ierr
+    integer(handle_kind) :: c_op
+    type(c_ptr) :: c_data
+    integer(c_int8_t), allocatable, target :: copy_of_data(:)
+    type(c_ptr) :: c_packed
+    integer(c_int8_t), allocatable, target :: copy_of_packed(:)
+    ierr = handle_to_c('sfpack_plan_fetch_range'//c_null_char, op_class, op%MPI_VAL, c_op)
+    if (ierr /= 0) return
+    ierr = flatten('sfpack_plan_fetch_range'//c_null_char, data, copy_of_data, c_data)
+    if (ierr /= 0) return
+    ierr = flatten('sfpack_plan_fetch_range'//c_null_char, packed, copy_of_packed, c_packed)
+    if (ierr /= 0) return
+    ierr = fits('sfpack_plan_fetch_range'//c_null_char, int(length, c_int64_t), 'bytes of packed', bytes_in(packed))
+    if (ierr /= 0) return
+    ierr = c_sfpack_plan_fetch_range(plan%handle, c_op, c_data, int(count, c_int64_t), c_packed, int(start, &
+        c_int64_t), int(length, c_int64_t))
+    if (ierr /= 0) return
+    if (allocated(copy_of_data)) call copy_section(data, copy_of_data, back=.true.)
+    if (allocated(copy_of_packed)) call copy_section(packed, copy_of_packed, back=.true.)
+  end subroutine
+
+  subroutine f_sfpack_plan_fetch_range_f08_n64_s32(plan, op, data, count, packed, start, length, ierr)
+    type(sfpack_plan), intent(in) :: plan
+    type(MPI_Op), intent(in) :: op
+    type(*), intent(inout), target :: data(..)
+    integer(c_int64_t), intent(in) :: count
+    type(*), intent(inout), target :: packed(..)
+    integer(c_int), intent(in) :: start
+    integer(c_int), intent(in) :: length
+    integer(c_int), intent(out) :: ierr
+    integer(handle_kind) :: c_op
+    type(c_ptr) :: c_data
+    integer(c_int8_t), allocatable, target :: copy_of_data(:)
+    type(c_ptr) :: c_packed
+    integer(c_int8_t), allocatable, target :: copy_of_packed(:)
+    ierr = handle_to_c('sfpack_plan_fetch_range'//c_null_char, op_class, op%MPI_VAL, c_op)
+    if (ierr /= 0) return
+    ierr = flatten('sfpack_plan_fetch_range'//c_null_char, data, copy_of_data, c_data)
+    if (ierr /= 0) return
+    ierr = flatten('sfpack_plan_fetch_range'//c_null_char, packed, copy_of_packed, c_packed)
+    if (ierr /= 0) return
+    ierr = fits('sfpack_plan_fetch_range'//c_null_char, int(length, c_int64_t), 'bytes of packed', bytes_in(packed))
+    if (ierr /= 0) return
+    ierr = c_sfpack_plan_fetch_range(plan%handle, c_op, c_data, int(count, c_int64_t), c_packed, int(start, &
+        c_int64_t), int(length, c_int64_t))
+    if (ierr /= 0) return
+    if (allocated(copy_of_data)) call copy_section(data, copy_of_data, back=.true.)
+    if (allocated(copy_of_packed)) call copy_section(packed, copy_of_packed, back=.true.)
+  end subroutine
+
+  subroutine f_sfpack_plan_fetch_range_f08_n64_s64(plan, op, data, count, packed, start, length, ierr)
+    type(sfpack_plan), intent(in) :: plan
+    type(MPI_Op), intent(in) :: op
+    type(*), intent(inout), target :: data(..)
+    integer(c_int64_t), intent(in) :: count
+    type(*), intent(inout), target :: packed(..)
+    integer(c_int64_t), intent(in) :: start
+    integer(c_int64_t), intent(in) :: length
+    integer(c_int), intent(out) :: ierr
+    integer(handle_kind) :: c_op
+    type(c_ptr) :: c_data
+    integer(c_int8_t), allocatable, target :: copy_of_data(:)
+    type(c_ptr) :: c_packed
+    integer(c_int8_t), allocatable, target :: copy_of_packed(:)
+    ierr = handle_to_c('sfpack_plan_fetch_range'//c_null_char, op_class, op%MPI_VAL, c_op)
+    if (ierr /= 0) return
+    ierr = flatten('sfpack_plan_fetch_range'//c_null_char, data, copy_of_data, c_data)
+    if (ierr /= 0) return
+    ierr = flatten('sfpack_plan_fetch_range'//c_null_char, packed, copy_of_packed, c_packed)
+    if (ierr /= 0) return
+    ierr = fits('sfpack_plan_fetch_range'//c_null_char, int(length, c_int64_t), 'bytes of packed', bytes_in(packed))
+    if (ierr /= 0) return
+    ierr = c_sfpack_plan_fetch_range(plan%handle, c_op, c_data, int(count, c_int64_t), c_packed, int(start, &
+        c_int64_t), int(length, c_int64_t))
+    if (ierr /= 0) return
+    if (allocated(copy_of_data)) call copy_section(data, copy_of_data, back=.true.)
+    if (allocated(copy_of_packed)) call copy_section(packed, copy_of_packed, back=.true.)
+  end subroutine
+
+  subroutine f_sfpack_plan_fetch_range_int_n32_s32(plan, op, data, count, packed, start, length, ierr)
+    type(sfpack_plan), intent(in) :: plan
+    integer(c_int), intent(in) :: op
+    type(*), intent(inout), target :: data(..)
+    integer(c_int), intent(in) :: count
+    type(*), intent(inout), target :: packed(..)
+    integer(c_int), intent(in) :: start
+    integer(c_int), intent(in) :: length
+    integer(c_int), intent(out) :: ierr
+    integer(handle_kind) :: c_op
+    type(c_ptr) :: c_data
+    integer(c_int8_t), allocatable, target :: copy_of_data(:)
+    type(c_ptr) :: c_packed
+    integer(c_int8_t), allocatable, target :: copy_of_packed(:)
+    ierr = handle_to_c('sfpack_plan_fetch_range'//c_null_char, op_class, op, c_op)
+    if (ierr /= 0) return
+    ierr = flatten('sfpack_plan_fetch_range'//c_null_char, data, copy_of_data, c_data)
+    if (ierr /= 0) return
+    ierr = flatten('sfpack_plan_fetch_range'//c_null_char, packed, copy_of_packed, c_packed)
+    if (ierr /= 0) return
+    ierr = fits('sfpack_plan_fetch_range'//c_null_char, int(length, c_int64_t), 'bytes of packed', bytes_in(packed))
+    if (ierr /= 0) return
+    ierr = c_sfpack_plan_fetch_range(plan%handle, c_op, c_data, int(count, c_int64_t), c_packed, int(start, &
+        c_int64_t), int(length, c_int64_t))
+    if (ierr /= 0) return
+    if (allocated(copy_of_data)) call copy_section(data, copy_of_data, back=.true.)
+    if (allocated(copy_of_packed)) call copy_section(packed, copy_of_packed, back=.true.)
+  end subroutine
+
+  subroutine f_sfpack_plan_fetch_range_int_n32_s64(plan, op, data, count, packed, start, length, ierr)
+    type(sfpack_plan), intent(in) :: plan
+    integer(c_int), intent(in) :: op
+    type(*), intent(inout), target :: data(..)
+    integer(c_int), intent(in) :: count
+    type(*), intent(inout), target :: packed(..)
+    integer(c_int64_t), intent(in) :: start
+    integer(c_int64_t), intent(in) :: length
+    integer(c_int), intent(out) :: ierr
+    integer(handle_kind) :: c_op
+    type(c_ptr) :: c_data
+    integer(c_int8_t), allocatable, target :: copy_of_data(:)
+    type(c_ptr) :: c_packed
+    integer(c_int8_t), allocatable, target :: copy_of_packed(:)
+    ierr = handle_to_c('sfpack_plan_fetch_range'//c_null_char, op_class, op, c_op)
+    if (ierr /= 0) return
+    ierr = flatten('sfpack_plan_fetch_range'//c_null_char, data, copy_of_data, c_data)
+    if (ierr /= 0) return
+    ierr = flatten('sfpack_plan_fetch_range'//c_null_char, packed, copy_of_packed, c_packed)
+    if (ierr /= 0) return
+    ierr = fits('sfpack_plan_fetch_range'//c_null_char, int(length, c_int64_t), 'bytes of packed', bytes_in(packed))
+    if (ierr /= 0) return
+    ierr = c_sfpack_plan_fetch_range(plan%handle, c_op, c_data, int(count, c_int64_t), c_packed, int(start, &
+        c_int64_t), int(length, c_int64_t))
+    if (ierr /= 0) return
+    if (allocated(copy_of_data)) call copy_section(data, copy_of_data, back=.true.)
+    if (allocated(copy_of_packed)) call copy_section(packed, copy_of_packed, back=.true.)
+  end subroutine
+
+  subroutine f_sfpack_plan_fetch_range_int_n64_s32(plan, op, data, count, packed, start, length, ierr)
+    type(sfpack_plan), intent(in) :: plan
+    integer(c_int), intent(in) :: op
+    type(*), intent(inout), target :: data(..)
+    integer(c_int64_t), intent(in) :: count
+    type(*), intent(inout), target :: packed(..)
+    integer(c_int), intent(in) :: start
+    integer(c_int), intent(in) :: length
+    integer(c_int), intent(out) :: ierr
+    integer(handle_kind) :: c_op
+    type(c_ptr) :: c_data
+    integer(c_int8_t), allocatable, target :: copy_of_data(:)
+    type(c_ptr) :: c_packed
+    integer(c_int8_t), allocatable, target :: copy_of_packed(:)
+    ierr = handle_to_c('sfpack_plan_fetch_range'//c_null_char, op_class, op, c_op)
+    if (ierr /= 0) return
+    ierr = flatten('sfpack_plan_fetch_range'//c_null_char, data, copy_of_data, c_data)
+    if (ierr /= 0) return
+    ierr = flatten('sfpack_plan_fetch_range'//c_null_char, packed, copy_of_packed, c_packed)
+    if (ierr /= 0) return
+    ierr = fits('sfpack_plan_fetch_range'//c_null_char, int(length, c_int64_t), 'bytes of packed', bytes_in(packed))
+    if (ierr /= 0) return
+    ierr = c_sfpack_plan_fetch_range(plan%handle, c_op, c_data, int(count, c_int64_t), c_packed, int(start, &
+        c_int64_t), int(length, c_int64_t))
+    if (ierr /= 0) return
+    if (allocated(copy_of_data)) call copy_section(data, copy_of_data, back=.true.)
+    if (allocated(copy_of_packed)) call copy_section(packed, copy_of_packed, back=.true.)
+  end subroutine
+
+  subroutine f_sfpack_plan_fetch_range_int_n64_s64(plan, op, data, count, packed, start, length, ierr)
+    type(sfpack_plan), intent(in) :: plan
+    integer(c_int), intent(in) :: op
+    type(*), intent(inout), target :: data(..)
+    integer(c_int64_t), intent(in) :: count
+    type(*), intent(inout), target :: packed(..)
+    integer(c_int64_t), intent(in) :: start
+    integer(c_int64_t), intent(in) :: length
+    integer(c_int), intent(out) :: ierr
+    integer(handle_kind) :: c_op
+    type(c_ptr) :: c_data
+    integer(c_int8_t), allocatable, target :: copy_of_data(:)
+    type(c_ptr) :: c_packed
+    integer(c_int8_t), allocatable, target :: copy_of_packed(:)
+    ierr = handle_to_c('sfpack_plan_fetch_range'//c_null_char, op_class, op, c_op)
+    if (ierr /= 0) return
+    ierr = flatten('sfpack_plan_fetch_range'//c_null_char, data, copy_of_data, c_data)
+    if (ierr /= 0) return
+    ierr = flatten('sfpack_plan_fetch_range'//c_null_char, packed, copy_of_packed, c_packed)
+    if (ierr /= 0) return
+    ierr = fits('sfpack_plan_fetch_range'//c_null_char, int(length, c_int64_t), 'bytes of packed', bytes_in(packed))
+    if (ierr /= 0) return
+    ierr = c_sfpack_plan_fetch_range(plan%handle, c_op, c_data, int(count, c_int64_t), c_packed, int(start, &
+        c_int64_t), int(length, c_int64_t))
+    if (ierr /= 0) return
+    if (allocated(copy_of_data)) call copy_section(data, copy_of_data, back=.true.)
+    if (allocated(copy_of_packed)) call copy_section(packed, copy_of_packed, back=.true.)
+  end subroutine
+
+  subroutine f_sfpack_plan_copy_n32(from_plan, from, from_count, to_plan, to, to_count, ierr)
+    type(sfpack_plan), intent(in) :: from_plan
+    type(*), intent(in), target :: from(..)
+    integer(c_int), intent(in) :: from_count
+    type(sfpack_plan), intent(in) :: to_plan
+    type(*), intent(inout), target :: to(..)
+    integer(c_int), intent(in) :: to_count
+    integer(c_int), intent(out) :: ierr
+    type(c_ptr) :: c_from
+    integer(c_int8_t), allocatable, target :: copy_of_from(:)
+    type(c_ptr) :: c_to
+    integer(c_int8_t), allocatable, target :: copy_of_to(:)
+    ierr = flatten('sfpack_plan_copy'//c_null_char, from, copy_of_from, c_from)
+    if (ierr /= 0) return
+    ierr = flatten('sfpack_plan_copy'//c_null_char, to, copy_of_to, c_to)
+    if (ierr /= 0) return
+    ierr = c_sfpack_plan_copy(from_plan%handle, c_from, int(from_count, c_int64_t), to_plan%handle, c_to, &
+        int(to_count, c_int64_t))
+    if (ierr /= 0) return
+    if (allocated(copy_of_to)) call copy_section(to, copy_of_to, back=.true.)
+  end subroutine
+
+  subroutine f_sfpack_plan_copy_n64(from_plan, from, from_count, to_plan, to, to_count, ierr)
+    type(sfpack_plan), intent(in) :: from_plan
+    type(*), intent(in), target :: from(..)
+    integer(c_int64_t), intent(in) :: from_count
+    type(sfpack_plan), intent(in) :: to_plan
+    type(*), intent(inout), target :: to(..)
+    integer(c_int64_t), intent(in) :: to_count
+    integer(c_int), intent(out) :: ierr
+    type(c_ptr) :: c_from
+    integer(c_int8_t), allocatable, target :: copy_of_from(:)
+    type(c_ptr) :: c_to
+    integer(c_int8_t), allocatable, target :: copy_of_to(:)
+    ierr = flatten('sfpack_plan_copy'//c_null_char, from, copy_of_from, c_from)
+    if (ierr /= 0) return
+    ierr = flatten('sfpack_plan_copy'//c_null_char, to, copy_of_to, c_to)
+    if (ierr /= 0) return
+    ierr = c_sfpack_plan_copy(from_plan%handle, c_from, int(from_count, c_int64_t), to_plan%handle, c_to, &
+        int(to_count, c_int64_t))
+    if (ierr /= 0) return
+    if (allocated(copy_of_to)) call copy_section(to, copy_of_to, back=.true.)
+  end subroutine
+
   subroutine f_sfpack_opt_create_one_based(n, offset, idx, opt, ierr)
     integer(c_int), intent(in) :: n
-    integer(SFPACK_INDEX_KIND), intent(in) :: offset(*)
-    integer(SFPACK_INDEX_KIND), intent(in) :: idx(*)
+    integer(SFPACK_INDEX_KIND), intent(in) :: offset(:)
+    integer(SFPACK_INDEX_KIND), intent(in) :: idx(:)
     type(PetscSFPackOpt), intent(inout) :: opt
     integer(c_int), intent(out) :: ierr
+    ierr = lists_fit('sfpack_opt_create_one_based'//c_null_char, n, offset, idx, 1)
+    if (ierr /= 0) return
     ierr = c_sfpack_opt_create_one_based(int(n, SFPACK_INDEX_KIND), offset, idx, opt%handle)
     if (ierr /= 0) return
     opt%base = 1
@@ -1246,6 +3509,84 @@ contains
     integer(handle_kind), intent(out) :: handle
     handle_to_c = checked_handle(caller, class, value, handle, c_sizeof(handle))
   end function
+
+  ! Refuses a call that names more of `what` than there is.
+  integer(c_int) function fits(caller, named, what, held)
+    character(kind=c_char), intent(in) :: caller(*)
+    integer(c_int64_t), intent(in) :: named, held
+    character(*, c_char), intent(in) :: what
+    fits = 0
+    if (named > held) fits = too_short(caller, named, what//c_null_char, held)
+  end function
+
+  integer(c_int) function lists_fit(caller, n, offset, idx, base) result(ierr)
+    character(kind=c_char), intent(in) :: caller(*)
+    integer(c_int), intent(in) :: n, base
+    integer(SFPACK_INDEX_KIND), intent(in) :: offset(:), idx(:)
+    integer(c_int64_t) :: last
+    ierr = 0
+    if (n <= 0) return
+    ierr = fits(caller, n + 1_c_int64_t, 'elements of offset', size(offset, kind=c_int64_t))
+    if (ierr /= 0) return
+    last = offset(n + 1_c_int64_t)
+    ierr = fits(caller, max(last, 0_c_int64_t) - base, 'elements of idx', size(idx, kind=c_int64_t))
+  end function
+
+  ! No limit is known for an assumed-size array, nor for a scalar, which may be the element at which to start.
+  integer(c_int64_t) function bytes_in(array)
+    type(*), intent(in) :: array(..)
+    bytes_in = huge(bytes_in)
+    if (rank(array) == 0) return
+    if (size(array, rank(array), c_int64_t) >= 0) bytes_in = size(array, kind=c_int64_t) * element_bytes(array)
+  end function
+
+  ! Gives the address for C: that of the array, null for MPI_BOTTOM, or that of a contiguous copy.
+  integer(c_int) function flatten(caller, array, copy, first) result(ierr)
+    character(kind=c_char), intent(in) :: caller(*)
+    type(*), intent(in), target :: array(..)
+    integer(c_int8_t), allocatable, intent(inout), target :: copy(:)
+    type(c_ptr), intent(out) :: first
+    ierr = 0
+    if (is_contiguous(array)) then
+      first = c_loc(array)
+      if (is_either(first, integer_bottom, f08_bottom)) first = c_null_ptr
+      return
+    end if
+    allocate (copy(bytes_in(array)), stat=ierr)
+    if (ierr /= 0) then
+      ierr = no_memory(caller, bytes_in(array))
+      return
+    end if
+    call copy_section(array, copy, back=.false.)
+    first = c_loc(copy)
+  end function
+
+  ! MPI_BOTTOM is no target, so only a dummy argument gives its address.
+  logical function is_either(first, a, b)
+    type(c_ptr), intent(in) :: first
+    type(*), target :: a, b
+    is_either = c_associated(first, c_loc(a)) .or. c_associated(first, c_loc(b))
+  end function
+
+  ! Copies the elements of a strided array to `copy`, or back.
+  subroutine copy_section(array, copy, back)
+    type(*), target :: array(..)
+    integer(c_int8_t), intent(inout) :: copy(*)
+    logical, intent(in) :: back
+    integer(c_intptr_t) :: dimensions(2, rank(array)), subscripts(rank(array)), first
+    integer :: k
+    if (size(array, kind=c_int64_t) == 0) return
+    subscripts = 0
+    first = element_address(array, subscripts)
+    do k = 1, rank(array)
+      dimensions(1, k) = size(array, k, c_intptr_t)
+      subscripts(k) = min(1_c_intptr_t, dimensions(1, k) - 1)
+      dimensions(2, k) = element_address(array, subscripts) - first
+      subscripts(k) = 0
+    end do
+    call copy_strided(address(array), element_bytes(array), int(rank(array), c_size_t), dimensions, copy, &
+                      logical(back, c_bool))
+  end subroutine
 
   function table_from_c(table) result(ops)
     type(c_ptr), intent(in) :: table
@@ -1300,6 +3641,16 @@ contains
   elemental logical function same_opt(a, b)
     type(PetscSFPackOpt), intent(in) :: a, b
     same_opt = transfer(a%handle, 0_c_intptr_t) == transfer(b%handle, 0_c_intptr_t)
+  end function
+
+  elemental logical function same_plan(a, b)
+    type(sfpack_plan), intent(in) :: a, b
+    same_plan = transfer(a%handle, 0_c_intptr_t) == transfer(b%handle, 0_c_intptr_t)
+  end function
+
+  elemental logical function other_plan(a, b)
+    type(sfpack_plan), intent(in) :: a, b
+    other_plan = .not. same_plan(a, b)
   end function
 
   elemental logical function other_link(a, b)

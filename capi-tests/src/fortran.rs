@@ -86,12 +86,12 @@ impl Fortran {
         self.try_link().unwrap_or_else(|errors| panic!("the program does not link:\n{errors}"))
     }
 
-    /// What a program prints that need only link with the shared library.
-    pub fn run_shared(&self) -> String {
-        let _ = self.try_link();
+    /// What a program prints that need only link with the shared library, or else what the linker says.
+    pub fn run_shared(&self) -> Result<String, String> {
+        self.try_link().map(drop).or_else(|errors| self.folder.join("shared").exists().then_some(()).ok_or(errors))?;
         let program = Program { executables: [(); 2].map(|()| self.folder.join("shared")) };
         let [printed, _] = program.run().passes();
-        printed.stdout
+        Ok(printed.stdout)
     }
 
     /// The program, or what the linker says.

@@ -13,11 +13,13 @@ fn with_support(folder: &str, name: &str, flags: &[&str]) -> Fortran {
     build.file(&format!("capi-tests/programs/fortran/{name}.F90"), flags)
 }
 
-/// Runs a program with `mpi_f08`'s handles, and with integers.
+/// The flags for `mpi_f08`'s handles, and for integers.
+const HANDLES: [(&str, &[&str]); 2] = [("f08", &[]), ("integer", &["-DINTEGER_HANDLES"])];
+
+/// Runs a program with each kind of handle.
 fn passes(name: &str) -> Vec<Printed> {
-    let kinds: [(_, &[&str]); 2] = [("f08", &[]), ("integer", &["-DINTEGER_HANDLES"])];
     let program = |(kind, flags)| with_support(&format!("{name}-{kind}"), name, flags).link();
-    kinds.map(program).iter().flat_map(|program| program.run().passes()).collect()
+    HANDLES.map(program).iter().flat_map(|program| program.run().passes()).collect()
 }
 
 fn assert_prints(program: &Program, words: &str) {
@@ -45,6 +47,19 @@ fn arrays() {
 #[test]
 fn arrays_unoptimised() {
     with_support("arrays-O0", "arrays", &["-O0", "-fcheck=bounds,pointer"]).link().run().passes();
+}
+
+#[test]
+fn datatypes() {
+    passes("datatypes");
+}
+
+#[test]
+fn buffers() {
+    for (kind, flags) in HANDLES.into_iter().chain([("O0", &["-O0", "-fcheck=bounds,pointer"][..])]) {
+        let build = with_support(&format!("buffers-{kind}"), "buffers", flags);
+        build.file("capi-tests/programs/fortran/mpif.F90", &["-std=legacy", "-w"]).link().run().passes();
+    }
 }
 
 #[test]
@@ -93,12 +108,14 @@ fn module_of_another_mpi_does_not_link() {
     }
 }
 
-/// Integer handles carry no trace of their MPI, so only their values can give this away.
+/// Integer handles carry no trace of their MPI, so only their values or the module's MPI_BOTTOM give this away.
 #[test]
 fn program_of_another_mpi_gets_a_message() {
     if let Some(build) = Fortran::of_another_mpi("program-of-another-mpi") {
-        let printed = build.using(&MODULE).file(MISUSE, &[]).run_shared();
-        assert!(printed.contains("the MPI that sfpack uses") || printed.contains("was built for"), "{printed}");
+        match build.using(&MODULE).file(MISUSE, &[]).run_shared() {
+            Ok(text) => assert!(text.contains("the MPI that sfpack uses") || text.contains("was built for"), "{text}"),
+            Err(errors) => assert!(errors.to_lowercase().contains("_bottom"), "{errors}"),
+        }
     }
 }
 

@@ -19,7 +19,11 @@ unsafe extern "C" {
 /// # Safety
 /// `caller` is a C string of ASCII, and `result` is writable.
 #[inline(always)]
-unsafe fn convert<T>(caller: *const c_char, result: *mut T, compute: impl FnOnce() -> Result<T>) -> PetscErrorCode {
+pub(super) unsafe fn convert<T>(
+    caller: *const c_char,
+    result: *mut T,
+    compute: impl FnOnce() -> Result<T>,
+) -> PetscErrorCode {
     // SAFETY: by the contract.
     unsafe { fence(str::from_utf8_unchecked(CStr::from_ptr(caller).to_bytes()), || answer(result, "result", compute)) }
 }
@@ -59,9 +63,8 @@ unsafe extern "C" fn datatype_from_c(caller: *const c_char, handle: MPI_Datatype
 }
 
 #[unsafe(export_name = symbol!("sfpack_fortran_narrow"))]
-unsafe extern "C" fn narrow(caller: *const c_char, wide: PetscInt, value: *mut c_int) -> PetscErrorCode {
-    let narrowed =
-        || (wide as isize).try_into().map_err(|_| error!(Overflow, "{wide} does not fit in a default integer"));
+unsafe extern "C" fn narrow(caller: *const c_char, wide: i64, value: *mut c_int) -> PetscErrorCode {
+    let narrowed = || wide.try_into().map_err(|_| error!(Overflow, "{wide} does not fit in a default integer"));
     // SAFETY: the module passes a name and a variable.
     unsafe { convert(caller, value, narrowed) }
 }
@@ -83,11 +86,4 @@ unsafe extern "C" fn unit_width(
             Ok(extent / element)
         })
     }
-}
-
-/// The address of an array's first element, or null if it is absent. `c_loc` allows no empty or strided array.
-#[unsafe(export_name = symbol!("sfpack_fortran_address"))]
-unsafe extern "C" fn address(descriptor: *const *const c_void) -> *const c_void {
-    // SAFETY: the Fortran standard makes the address the first member of every compiler's CFI_cdesc_t.
-    unsafe { descriptor.as_ref() }.map_or(std::ptr::null(), |&address| address)
 }

@@ -21,6 +21,7 @@ pub mod cache;
 pub mod compare;
 mod fence;
 mod fortran;
+mod fortran_arrays;
 mod fortran_kernels;
 pub mod info;
 pub mod kernels;

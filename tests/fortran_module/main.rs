@@ -73,6 +73,7 @@ fn parts(header: &str) -> Vec<(&'static str, String)> {
         ("@table_conversions", kernels.iter().zip(1..).map(conversion).collect()),
         ("@generics", generics),
         ("@interfaces", interfaces),
+        ("@arrays", include_str!("arrays.f90").to_owned()),
         ("@procedures", procedures.join("\n")),
     ]
 }

@@ -1,7 +1,7 @@
 //! Writes the Fortran for one C function.
 
 use crate::header::{Function, Parameter};
-use crate::rules::{Form, RULES, Rule};
+use crate::rules::{RULES, Rule};
 
 /// A function's share of each part of the module.
 pub struct Binding {
@@ -23,14 +23,15 @@ impl<'a> Argument<'a> {
         Self { name, rule: rule.unwrap_or_else(|| panic!("rules.rs has no rule for `{c_type} {name}` of {function}")) }
     }
 
-    fn fill(&self, template: &str, form: usize) -> String {
-        let (fortran_type, value) = self.rule.forms.get(form).map_or(("", ""), |form| (form.fortran_type, form.value));
+    fn fill(&self, template: &str, suffixes: &[&str]) -> String {
+        let form = self.rule.forms.iter().find(|form| suffixes.contains(&form.suffix));
+        let (fortran_type, value) = form.map_or(("", ""), |form| (form.fortran_type, form.value));
         template.replace("{type}", fortran_type).replace("{value}", value).replace('$', self.name)
     }
 }
 
 /// The lines of one part of every argument's rule.
-fn part(arguments: &[Argument], form: usize, part: fn(&Rule) -> &'static str) -> Vec<String> {
+fn part(arguments: &[Argument], form: &[&str], part: fn(&Rule) -> &'static str) -> Vec<String> {
     let lines = |argument: &Argument| part(argument.rule).lines().map(|line| argument.fill(line, form)).collect();
     arguments.iter().flat_map::<Vec<_>, _>(lines).collect()
 }
@@ -41,19 +42,30 @@ fn block(head: &str, body: &[String], end: &str) -> String {
 
 fn interface(name: &str, returns: &str, arguments: &[Argument]) -> String {
     let names = arguments.iter().map(|argument| argument.name).collect::<Vec<_>>().join(", ");
-    let body = [vec!["import".to_owned()], part(arguments, 0, |rule| rule.interface), vec![format!("{returns} :: r")]];
+    let body =
+        [vec!["import".to_owned()], part(arguments, &[], |rule| rule.interface), vec![format!("{returns} :: r")]];
     block(&format!("function c_{name}({names}) result(r) bind(C, name='{name}'//SUFFIX)"), &body.concat(), "function")
+}
+
+/// Every way to choose the arguments' forms, as the suffixes chosen.
+fn combinations(arguments: &[Argument]) -> Vec<Vec<&'static str>> {
+    let mut all = vec![Vec::new()];
+    for forms in arguments.iter().map(|argument| argument.rule.forms) {
+        if forms.first().is_some_and(|first| !all[0].contains(&first.suffix)) {
+            let extend = |chosen: Vec<_>| forms.iter().map(move |form| [&chosen[..], &[form.suffix]].concat());
+            all = all.into_iter().flat_map(extend).collect();
+        }
+    }
+    all
 }
 
 /// `statement` makes the `{call}` with the first `passed` arguments.
 fn subroutines(name: &str, arguments: &[Argument], passed: usize, statement: &str) -> Vec<(String, String)> {
-    let mut varying = arguments.iter().map(|argument| argument.rule.forms).filter(|forms| !forms.is_empty());
-    let forms = varying.next().unwrap_or(&[Form { suffix: "", fortran_type: "", value: "" }]);
-    assert!(varying.all(|other| other.len() == forms.len()), "the parameters of {name} differ in their forms");
+    let binding = if arguments.iter().any(|argument| argument.rule.in_place) { " bind(C, name='')" } else { "" };
     let shown = arguments.iter().filter(|argument| !argument.rule.dummy.is_empty()).map(|argument| argument.name);
     let dummies = shown.chain(["ierr"]).collect::<Vec<_>>().join(", ");
 
-    let subroutine = |(form, Form { suffix, .. }): (usize, &Form)| {
+    let subroutine = |form: &Vec<&str>| {
         let call = format!("c_{name}({})", part(&arguments[..passed], form, |rule| rule.actual).join(", "));
         let mut body = part(arguments, form, |rule| rule.dummy);
         body.push("integer(c_int), intent(out) :: ierr".to_owned());
@@ -67,11 +79,11 @@ fn subroutines(name: &str, arguments: &[Argument], passed: usize, statement: &st
                 body.push("if (ierr /= 0) return".to_owned());
             }
         }
-        let specific = format!("f_{name}{suffix}");
-        let text = block(&format!("subroutine {specific}({dummies})"), &body, "subroutine");
+        let specific = format!("f_{name}{}", form.concat());
+        let text = block(&format!("subroutine {specific}({dummies}){binding}"), &body, "subroutine");
         (specific, text)
     };
-    forms.iter().enumerate().map(subroutine).collect()
+    combinations(arguments).iter().map(subroutine).collect()
 }
 
 pub fn bind(Function { name, returns, parameters }: &Function) -> Binding {

@@ -14,8 +14,10 @@ pub struct Rule {
     pub c_type: &'static str,
     /// The parameters that it is for, as `name` or `function.name`. Empty means all of the type.
     pub only: &'static [&'static str],
-    /// The parameters of a function that have forms all take their first together, then their second, and so on.
+    /// Parameters whose forms have the same suffixes vary together. Every combination of the others is a procedure.
     pub forms: &'static [Form],
+    /// Makes the procedure `bind(C)`, to which gfortran passes a section such as `s%y` itself, and not a copy.
+    pub in_place: bool,
     /// What the user passes. Empty hides the parameter.
     pub dummy: &'static str,
     /// Its type in the interface to C.
@@ -30,8 +32,11 @@ const fn form(suffix: &'static str, fortran_type: &'static str, value: &'static 
     Form { suffix, fortran_type, value }
 }
 
-const DATATYPE: &[Form] = &[form("_f08", "type(MPI_Datatype)", "$%MPI_VAL"), form("_int", "integer", "$")];
-const OP: &[Form] = &[form("_f08", "type(MPI_Op)", "$%MPI_VAL"), form("_int", "integer", "$")];
+const DATATYPE: &[Form] = &[form("_f08", "type(MPI_Datatype)", "$%MPI_VAL"), form("_int", "integer(c_int)", "$")];
+const OP: &[Form] = &[form("_f08", "type(MPI_Op)", "$%MPI_VAL"), form("_int", "integer(c_int)", "$")];
+const COUNTS: &[Form] = &[form("_n32", "integer(c_int)", ""), form("_n64", "integer(c_int64_t)", "")];
+const SIZES: &[Form] =
+    &[form("_s32", "integer(c_int)", "ierr = narrow({me}, c_$, $)"), form("_s64", "integer(c_int64_t)", "$ = c_$")];
 const ELEMENTS: &[Form] = &[
     form("_i8", "integer(c_int8_t)", ""),
     form("_i16", "integer(c_int16_t)", ""),
@@ -44,11 +49,39 @@ const ELEMENTS: &[Form] = &[
 ];
 
 const fn rule(c_type: &'static str, dummy: &'static str, interface: &'static str, actual: &'static str) -> Rule {
-    Rule { c_type, only: &[], forms: &[], dummy, interface, locals: "", before: "", actual, after: "" }
+    Rule { c_type, only: &[], forms: &[], in_place: false, dummy, interface, locals: "", before: "", actual, after: "" }
 }
 
 const fn integer(c_type: &'static str) -> Rule {
     rule(c_type, "integer(c_int), intent(in) :: $", "integer(c_int), value :: $", "$")
+}
+
+const fn wide(only: &'static [&'static str], forms: &'static [Form], before: &'static str) -> Rule {
+    let rule = rule("int64_t", "{type}, intent(in) :: $", "integer(c_int64_t), value :: $", "int($, c_int64_t)");
+    Rule { only, forms, before, ..rule }
+}
+
+const SIZE_RESULT: Rule = Rule {
+    forms: SIZES,
+    locals: "integer(c_int64_t) :: c_$",
+    after: "{value}",
+    ..rule("int64_t *", "{type}, intent(inout) :: $", "integer(c_int64_t) :: $", "c_$")
+};
+
+const fn list(only: &'static [&'static str], before: &'static str) -> Rule {
+    let dummy = "integer(SFPACK_INDEX_KIND), intent(in) :: $(:)";
+    Rule { only, before, ..rule("const PetscInt *", dummy, "integer(SFPACK_INDEX_KIND) :: $(*)", "$") }
+}
+
+/// Not `contiguous`, for which gfortran copies every assumed-shape array. The module copies only what it must.
+const fn buffer(c_type: &'static str, dummy: &'static str, after: &'static str) -> Rule {
+    Rule {
+        only: &["data", "packed", "from", "to"],
+        locals: "type(c_ptr) :: c_$\ninteger(c_int8_t), allocatable, target :: copy_of_$(:)",
+        before: "ierr = flatten({me}, $, copy_of_$, c_$)",
+        after,
+        ..rule(c_type, dummy, "type(c_ptr), value :: $", "c_$")
+    }
 }
 
 const fn object(c_type: &'static str, dummy: &'static str) -> Rule {
@@ -101,14 +134,33 @@ pub const RULES: &[Rule] = &[
     },
     Rule {
         locals: "integer(SFPACK_INDEX_KIND) :: c_$",
-        after: "ierr = narrow({me}, c_$, $)",
+        after: "ierr = narrow({me}, int(c_$, c_int64_t), $)",
         ..rule("PetscInt *", "integer(c_int), intent(inout) :: $", "integer(SFPACK_INDEX_KIND) :: $", "c_$")
     },
-    rule(
-        "const PetscInt *",
-        "integer(SFPACK_INDEX_KIND), intent(in) :: $(*)",
-        "integer(SFPACK_INDEX_KIND) :: $(*)",
-        "$",
+    list(&["offset"], ""),
+    list(&["PetscSFPackOptCreate.idx"], "ierr = lists_fit({me}, n, offset, $, 0)"),
+    list(&["sfpack_opt_create_one_based.idx"], "ierr = lists_fit({me}, n, offset, $, 1)"),
+    // Counts, sizes and buffers of the datatype functions.
+    wide(&["count", "from_count", "to_count", "a_count", "b_count"], COUNTS, ""),
+    wide(&["start", "sfpack_plan_list_runs.capacity"], SIZES, ""),
+    wide(&["capacity", "length"], SIZES, "ierr = fits({me}, int($, c_int64_t), 'bytes of packed', bytes_in(packed))"),
+    Rule { only: &["bytes", "runs", "listed"], ..SIZE_RESULT },
+    // It ends at or before `capacity`, which is of the same kind.
+    Rule { only: &["position"], before: "c_$ = $", after: "$ = int(c_$, kind($))", ..SIZE_RESULT },
+    Rule {
+        only: &["lower_bound", "extent", "low", "high"],
+        ..rule("int64_t *", "integer(c_int64_t), intent(inout) :: $", "integer(c_int64_t) :: $", "$")
+    },
+    Rule {
+        only: &["offsets", "lengths"],
+        before: "ierr = fits({me}, int(capacity, c_int64_t), 'elements of $', size($, kind=c_int64_t))",
+        ..rule("int64_t *", "integer(c_int64_t), intent(inout) :: $(:)", "integer(c_int64_t) :: $(*)", "$")
+    },
+    buffer("const void *", "type(*), intent(in), target :: $(..)", ""),
+    buffer(
+        "void *",
+        "type(*), intent(inout), target :: $(..)",
+        "if (allocated(copy_of_$)) call copy_section($, copy_of_$, back=.true.)",
     ),
     // Text: one call measures it, and the next writes it.
     Rule {
@@ -129,6 +181,8 @@ pub const RULES: &[Rule] = &[
     // Links, plans and the cache.
     object("PetscSFPack", "type(PetscSFPack), intent(in) :: $"),
     object_result("PetscSFPack *", "type(PetscSFPack), intent(inout) :: $"),
+    object("sfpack_plan", "type(sfpack_plan), intent(in) :: $"),
+    object_result("sfpack_plan *", "type(sfpack_plan), intent(inout) :: $"),
     object("PetscSFPackOpt", "type(PetscSFPackOpt), intent(in) :: $"),
     Rule {
         only: &["sfpack_opt_create_one_based.opt"],
@@ -145,6 +199,7 @@ pub const RULES: &[Rule] = &[
     // Not contiguous, so that the key of a section is its own address and not that of a copy.
     Rule {
         only: &["rkey", "lkey"],
+        in_place: true,
         ..rule(
             "const void *",
             "type(*), intent(in), optional, target :: $(..)",

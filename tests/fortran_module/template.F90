@@ -5,17 +5,23 @@
 ! MPI that libsfpack was built for. Add -DSFPACK_INT64 for the library with 64-bit indices; programs need no macro.
 !
 !   mpifort -O2 -c sfpack.F90                  # writes sfpack.o and sfpack.mod
-!   mpifort main.f90 sfpack.o -lsfpack
+!   mpifort main.f90 sfpack.o -L"$prefix/lib" -Wl,-rpath,"$prefix/lib" -lsfpack
 
 ! The procedures of the two builds differ in name, so a module file of one does not link with the object of the other.
 #ifdef SFPACK_INT64
 @renames
 #endif
 
+#ifdef __INTEL_COMPILER
+#define CFI_ADDRESS 'for_CFI_address'
+#else
+#define CFI_ADDRESS 'CFI_address'
+#endif
+
 module sfpack
   use, intrinsic :: iso_c_binding
-  use mpi, only: world => MPI_COMM_WORLD
-  use mpi_f08, only: MPI_Datatype, MPI_Op
+  use mpi, only: world => MPI_COMM_WORLD, integer_bottom => MPI_BOTTOM
+  use mpi_f08, only: MPI_Datatype, MPI_Op, f08_bottom => MPI_BOTTOM
   implicit none
   private
 
@@ -51,6 +57,11 @@ module sfpack
     type(PetscSFPack) :: avail, inuse
   end type
 
+  type, bind(C), public :: sfpack_plan
+    type(c_ptr) :: handle = c_null_ptr
+  end type
+
+  type(sfpack_plan), parameter, public :: SFPACK_NULL_PLAN = sfpack_plan(c_null_ptr)
   type(PetscSFPack), parameter, public :: SFPACK_NULL_LINK = PetscSFPack(c_null_ptr)
   type(PetscSFPackOpt), parameter, public :: SFPACK_NULL_OPT = PetscSFPackOpt(c_null_ptr, 0)
 
@@ -66,10 +77,10 @@ module sfpack
 
   public :: operator(==), operator(/=)
   interface operator(==)
-    module procedure same_link, same_opt
+    module procedure same_link, same_opt, same_plan
   end interface
   interface operator(/=)
-    module procedure other_link, other_opt
+    module procedure other_link, other_opt, other_plan
   end interface
 
   @generics
@@ -102,7 +113,7 @@ module sfpack
     integer(c_int) function narrow(caller, wide, value) bind(C, name='sfpack_fortran_narrow'//SUFFIX)
       import
       character(kind=c_char), intent(in) :: caller(*)
-      integer(SFPACK_INDEX_KIND), value :: wide
+      integer(c_int64_t), value :: wide
       integer(c_int), intent(inout) :: value
     end function
     integer(c_int) function unit_width(caller, link, element, width) bind(C, name='sfpack_fortran_unit_width'//SUFFIX)
@@ -115,6 +126,34 @@ module sfpack
     type(c_ptr) function address(array) bind(C, name='sfpack_fortran_address'//SUFFIX)
       import
       type(*), intent(in), optional, target :: array(..)
+    end function
+    integer(c_size_t) function element_bytes(array) bind(C, name='sfpack_fortran_element_bytes'//SUFFIX)
+      import
+      type(*), intent(in) :: array(..)
+    end function
+    integer(c_int) function too_short(caller, named, what, held) bind(C, name='sfpack_fortran_too_short'//SUFFIX)
+      import
+      character(kind=c_char), intent(in) :: caller(*), what(*)
+      integer(c_int64_t), value :: named, held
+    end function
+    integer(c_int) function no_memory(caller, bytes) bind(C, name='sfpack_fortran_no_memory'//SUFFIX)
+      import
+      character(kind=c_char), intent(in) :: caller(*)
+      integer(c_int64_t), value :: bytes
+    end function
+    subroutine copy_strided(first, element, rank, dimensions, copy, back) bind(C, name='sfpack_fortran_copy'//SUFFIX)
+      import
+      type(c_ptr), value :: first
+      integer(c_size_t), value :: element, rank
+      integer(c_intptr_t), intent(in) :: dimensions(2, *)
+      integer(c_int8_t), intent(inout) :: copy(*)
+      logical(c_bool), value :: back
+    end subroutine
+    ! From the compiler's runtime: only it knows where its descriptors keep the strides.
+    integer(c_intptr_t) function element_address(array, subscripts) bind(C, name=CFI_ADDRESS)
+      import
+      type(*), intent(in), target :: array(..)
+      integer(c_intptr_t), intent(in) :: subscripts(*)
     end function
     type(c_funptr) function fortran_kernel(kernel) bind(C, name='sfpack_fortran_kernel'//SUFFIX)
       import
@@ -136,6 +175,8 @@ contains
     integer(handle_kind), intent(out) :: handle
     handle_to_c = checked_handle(caller, class, value, handle, c_sizeof(handle))
   end function
+
+  @arrays
 
   function table_from_c(table) result(ops)
     type(c_ptr), intent(in) :: table
@@ -164,6 +205,16 @@ contains
   elemental logical function same_opt(a, b)
     type(PetscSFPackOpt), intent(in) :: a, b
     same_opt = transfer(a%handle, 0_c_intptr_t) == transfer(b%handle, 0_c_intptr_t)
+  end function
+
+  elemental logical function same_plan(a, b)
+    type(sfpack_plan), intent(in) :: a, b
+    same_plan = transfer(a%handle, 0_c_intptr_t) == transfer(b%handle, 0_c_intptr_t)
+  end function
+
+  elemental logical function other_plan(a, b)
+    type(sfpack_plan), intent(in) :: a, b
+    other_plan = .not. same_plan(a, b)
   end function
 
   elemental logical function other_link(a, b)

@@ -68,6 +68,12 @@ contains
     call refused(PETSC_ERR_ARG_OUTOFRANGE, 'offsets count from 1')
     call sfpack_opt_create_one_based(1, [1_ik, 3_ik], [1_ik, 0_ik], opt, ierr)
     call refused(PETSC_ERR_ARG_OUTOFRANGE, 'indices count from 1')
+    call PetscSFPackOptCreate(2, [0_ik, 1_ik], [1_ik], opt, ierr)
+    call refused(PETSC_ERR_ARG_SIZ, 'PetscSFPackOptCreate: the call names 3 elements of offset, which has only 2')
+    call PetscSFPackOptCreate(1, [1_ik, 3_ik], [1_ik, 2_ik], opt, ierr)
+    call refused(PETSC_ERR_ARG_SIZ, '3 elements of idx, which has only 2')
+    call sfpack_opt_create_one_based(1, [1_ik, 4_ik], [1_ik, 2_ik], opt, ierr)
+    call refused(PETSC_ERR_ARG_SIZ, '3 elements of idx, which has only 2')
     call check(opt == SFPACK_NULL_OPT .and. .not. allocated(text), 'a refused plan')
 
     call sfpack_opt_create_one_based(1, [1_ik, 3_ik], [2_ik, 4_ik], opt, ierr); call passed('plan')

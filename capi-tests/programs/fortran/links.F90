@@ -7,6 +7,7 @@ program links
   call MPI_Init(ierr)
   call MPI_Type_contiguous(3, MPI_DOUBLE_PRECISION, triple%unit, ierr)
   call cache_by_keys()
+  call components_as_keys()
   call fields_and_buffers()
   call comparison()
   call MPIPetsc_Type_free(triple%unit, ierr); call passed('free', triple%unit == MPI_DATATYPE_NULL)
@@ -40,6 +41,31 @@ contains
     call PetscSFPackSetErrorOnUnsupportedOverlap(cache, triple%unit, ierr=ierr); call passed('null keys')
     call PetscSFPackReclaim(cache, found, ierr); call passed('reclaim')
     call PetscSFPackReclaim(cache, second, ierr); call passed('reclaim', cache%inuse == SFPACK_NULL_LINK)
+    call free_link(cache%avail)
+  end subroutine
+
+  subroutine components_as_keys()
+    type :: point
+      real(real64) :: x, y
+    end type
+    type(PetscSFPackCache) :: cache
+    type(PetscSFPack) :: link, found
+    type(point), target :: s(10)
+    complex(real64), target :: z(3)
+    real(real64), pointer :: view(:)
+    s = point(0, 0)
+    z = 0
+    view => s%y
+    call PetscSFPackGet(cache, triple%unit, s%y, z%im, link, ierr); call passed('get')
+    call PetscSFPackGetInUse(cache, triple%unit, s%x, z%im, PETSC_USE_POINTER, found, ierr)
+    call refused(PETSC_ERR_ARG_WRONGSTATE, 'no link is in use')
+    call PetscSFPackGetInUse(cache, triple%unit, s%y, z%re, PETSC_USE_POINTER, found, ierr)
+    call refused(PETSC_ERR_ARG_WRONGSTATE, 'no link is in use')
+    call PetscSFPackSetErrorOnUnsupportedOverlap(cache, triple%unit, view, z%im, ierr)
+    call refused(PETSC_ERR_SUP, 'already in progress')
+    call PetscSFPackGetInUse(cache, triple%unit, s(1)%y, z(1)%im, PETSC_OWN_POINTER, found, ierr)
+    call passed('the key of a component', found == link)
+    call PetscSFPackReclaim(cache, found, ierr); call passed('reclaim')
     call free_link(cache%avail)
   end subroutine
 

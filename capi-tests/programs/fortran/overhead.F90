@@ -11,6 +11,12 @@ program overhead
       type(c_ptr), value :: link, opt
       real(c_double) :: data(*), packed(*)
     end function
+    integer(c_int) function plan_from_c(calls, plan, adding, data, packed) bind(C)
+      import
+      integer(c_int), value :: calls, adding
+      type(c_ptr), value :: plan
+      real(c_double) :: data(*), packed(*)
+    end function
     integer(c_int) function compare_from_c(calls) bind(C)
       import
       integer(c_int), value :: calls
@@ -18,10 +24,14 @@ program overhead
   end interface
   integer, parameter :: n = 8, calls = 20000, rounds = 100
   character(*), parameter :: names(*) = [character(32) :: 'pack, C', 'pack, Fortran', 'pack, assumed-shape arrays', &
-                                         'pack, one-based plan', 'compare, C', 'compare, Fortran']
+                                         'pack, one-based plan', 'compare, C', 'compare, Fortran', &
+                                         'datatype pack, C', 'datatype pack, Fortran', 'datatype reduce, C', &
+                                         'datatype reduce, Fortran']
   type(PetscSFPack) :: link
   type(PetscSFPackOps) :: ops
   type(PetscSFPackOpt) :: opt, one_based
+  type(holder) :: row
+  type(sfpack_plan) :: plan
   integer(ik) :: idx(n), idx_from_1(n)
   real(c_double) :: data(3, n), packed(n), best(size(names))
   integer(int64) :: start, finish, rate
@@ -33,6 +43,9 @@ program overhead
   idx_from_1 = idx + 1
   call PetscSFPackOptCreate(1, int([0, n], ik), idx, opt, ierr); call passed('plan')
   call sfpack_opt_create_one_based(1, int([1, n + 1], ik), idx_from_1, one_based, ierr); call passed('plan')
+  call MPI_Type_vector(n, 1, 3, MPI_DOUBLE_PRECISION, row%unit, ierr)
+  call sfpack_plan_create(row%unit, plan, ierr); call passed('plan')
+  call MPI_Type_free(row%unit, ierr)
   data = reshape([(k, k = 1, size(data))], shape(data))
   best = huge(best)
   do round = 1, rounds
@@ -42,7 +55,7 @@ program overhead
       ! The compiler cannot foresee the shape of this section.
       call run(which, data(:, :n - command_argument_count()), packed)
       call system_clock(finish)
-      call passed(names(which), which > 4 .or. all(nint(packed) == idx_from_1))
+      call passed(names(which), any(which == [5, 6, 9, 10]) .or. all(nint(packed) == idx_from_1))
       best(which) = min(best(which), 1d9*real(finish - start, c_double)/real(rate*calls, c_double))
     end do
   end do
@@ -55,7 +68,7 @@ contains
     integer, intent(in) :: which
     real(c_double), intent(inout) :: shaped_data(:, :), shaped_packed(:)
     logical :: matches
-    integer :: i
+    integer :: i, position
     select case (which)
     case (1); ierr = pack_from_c(calls, n, idx, link%handle, opt%handle, data, packed)
     case (2); do i = 1, calls; call ops%Pack(n, idx, link, opt, data, packed, ierr); end do
@@ -65,6 +78,17 @@ contains
     case (6)
       do i = 1, calls
         call sfpack_type_compare(MPI_DOUBLE_PRECISION, MPI_DOUBLE_PRECISION, matches, ierr)
+      end do
+    case (7, 9); ierr = plan_from_c(calls, plan%handle, merge(1, 0, which == 9), data, packed)
+    case (8)
+      do i = 1, calls
+        position = 0
+        call sfpack_plan_pack(plan, data, 1, packed, 8*n, position, ierr)
+      end do
+    case (10)
+      do i = 1, calls
+        position = 0
+        call sfpack_plan_reduce(plan, MPI_SUM, data, 1, packed, 8*n, position, ierr)
       end do
     end select
   end subroutine

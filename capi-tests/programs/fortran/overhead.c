@@ -9,6 +9,17 @@ int pack_from_c(int calls, int count, const PetscInt *idx, PetscSFPack link, Pet
   return code;
 }
 
+int plan_from_c(int calls, sfpack_plan plan, int adding, double *data, double *packed) {
+  int64_t size;
+  int code = sfpack_plan_get_size(plan, 1, &size);
+  for (int call = 0; call < calls && !code; call++) {
+    int64_t position = 0;
+    code = adding ? sfpack_plan_reduce(plan, MPI_SUM, data, 1, packed, size, &position)
+                  : sfpack_plan_pack(plan, data, 1, packed, size, &position);
+  }
+  return code;
+}
+
 int compare_from_c(int calls) {
   int code = 0, matches;
   for (int call = 0; call < calls && !code; call++)

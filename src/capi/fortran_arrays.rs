@@ -1,0 +1,83 @@
+//! What the Fortran module cannot do with an array of any type: find it, measure it and copy it.
+
+use std::ffi::{CStr, c_char, c_void};
+
+use super::fortran::convert;
+use super::types::PetscErrorCode;
+use crate::error::error;
+
+/// The members that the Fortran standard puts first in every compiler's `CFI_cdesc_t`.
+#[repr(C)]
+struct Descriptor {
+    address: *const c_void,
+    element_bytes: usize,
+}
+
+#[repr(C)]
+struct Dimension {
+    extent: isize,
+    /// In bytes.
+    stride: isize,
+}
+
+/// The address of an array's first element, or null if it is absent. `c_loc` allows no empty or strided array.
+#[unsafe(export_name = symbol!("sfpack_fortran_address"))]
+extern "C" fn address(array: Option<&Descriptor>) -> *const c_void {
+    array.map_or(std::ptr::null(), |array| array.address)
+}
+
+#[unsafe(export_name = symbol!("sfpack_fortran_element_bytes"))]
+extern "C" fn element_bytes(array: &Descriptor) -> usize {
+    array.element_bytes
+}
+
+#[unsafe(export_name = symbol!("sfpack_fortran_too_short"))]
+unsafe extern "C" fn too_short(caller: *const c_char, named: i64, what: *const c_char, held: i64) -> PetscErrorCode {
+    // SAFETY: the module passes two C strings.
+    unsafe {
+        convert(caller, &mut (), || {
+            let what = CStr::from_ptr(what).to_string_lossy();
+            Err(error!(Size, "the call names {named} {what}, which has only {held}"))
+        })
+    }
+}
+
+#[unsafe(export_name = symbol!("sfpack_fortran_no_memory"))]
+unsafe extern "C" fn no_memory(caller: *const c_char, bytes: i64) -> PetscErrorCode {
+    let failure = || Err(error!(Memory, "out of memory: could not allocate {bytes} bytes to copy a strided array"));
+    // SAFETY: the module passes a name.
+    unsafe { convert(caller, &mut (), failure) }
+}
+
+/// Copies a strided array to `copy` in array element order, or `back`.
+#[unsafe(export_name = symbol!("sfpack_fortran_copy"))]
+unsafe extern "C" fn copy_strided(
+    first: *mut u8,
+    mut run: usize,
+    rank: usize,
+    dimensions: *const Dimension,
+    mut copy: *mut u8,
+    back: bool,
+) {
+    // SAFETY: the module passes the dimensions of the array at `first`, and a separate `copy` of the same size.
+    unsafe {
+        let mut dimensions = std::slice::from_raw_parts(dimensions, rank);
+        while let [inner, outer @ ..] = dimensions
+            && (inner.extent == 1 || inner.stride == run as isize)
+        {
+            (run, dimensions) = (run * inner.extent as usize, outer);
+        }
+        for_each_run(first, dimensions, &mut |at| {
+            let (from, to) = if back { (copy, at) } else { (at, copy) };
+            to.copy_from_nonoverlapping(from, run);
+            copy = copy.add(run);
+        });
+    }
+}
+
+fn for_each_run(first: *mut u8, dimensions: &[Dimension], visit: &mut impl FnMut(*mut u8)) {
+    let Some((outer, inner)) = dimensions.split_last() else { return visit(first) };
+    for at in (0..outer.extent).map(|step| first.wrapping_offset(step * outer.stride)) {
+        if inner.is_empty() { visit(at) } else { for_each_run(at, inner, visit) }
+    }
+}
