@@ -8,6 +8,7 @@
 
 mod fortran;
 mod petsc;
+mod pool;
 mod program;
 mod run;
 

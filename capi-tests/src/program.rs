@@ -52,7 +52,7 @@ impl Program {
 
 /// Cargo builds a test's dependencies into the folder of its executable. The libraries one level up are copies
 /// that only `cargo build` refreshes.
-fn library_folder() -> PathBuf {
+pub(crate) fn library_folder() -> PathBuf {
     let mut path = env::current_exe().expect("the test has a path");
     path.pop();
     path

@@ -1,4 +1,6 @@
-//! Generates `include/sfpack.h`, and fails if the committed one is stale.
+//! Generates the headers in `include/`, and fails if a committed one is stale.
+
+mod pool;
 
 use std::fs;
 use std::path::Path;
@@ -35,7 +37,24 @@ fn generate(root: &Path) -> String {
     let source_path = Path::new(env!("CARGO_TARGET_TMPDIR")).join("exports.rs");
     fs::write(&source_path, source).unwrap();
 
-    let mut config = Config {
+    let mut config = config();
+    config.export.exclude = ["PetscErrorCode", "PetscInt", "PetscMemType", "PetscCopyMode"].map(String::from).into();
+    let handles = [("Link", "_n_PetscSFPack"), ("IndexPlan", "_n_PetscSFPackOpt"), ("TypePlan", "_n_sfpack_plan")];
+    config.export.rename = handles.map(|(ours, tag)| (ours.to_owned(), format!("struct {tag}"))).into();
+
+    let renames: String = names.iter().map(|name| format!("#define {name} {name}_int64\n")).collect();
+    format!(
+        "{}\n#define SFPACK_VERSION \"{}\"\n\n#ifdef SFPACK_INT64\n#define SFPACK_SYMBOL(name) name##_int64\n{renames}\
+         #else\n#define SFPACK_SYMBOL(name) name\n#endif\n\n{}\n{}",
+        include_str!("preamble.h"),
+        env!("CARGO_PKG_VERSION"),
+        declarations(config, &source_path),
+        include_str!("postamble.h"),
+    )
+}
+
+fn config() -> Config {
+    Config {
         language: Language::C,
         cpp_compat: true,
         no_includes: true,
@@ -44,31 +63,26 @@ fn generate(root: &Path) -> String {
         line_length: 120,
         documentation_style: DocumentationStyle::Doxy,
         ..Config::default()
-    };
-    config.export.exclude = ["PetscErrorCode", "PetscInt", "PetscMemType", "PetscCopyMode"].map(String::from).into();
-    let handles = [("Link", "_n_PetscSFPack"), ("IndexPlan", "_n_PetscSFPackOpt"), ("TypePlan", "_n_sfpack_plan")];
-    config.export.rename = handles.map(|(ours, tag)| (ours.to_owned(), format!("struct {tag}"))).into();
-    let mut declarations = Vec::new();
-    Builder::new().with_config(config).with_src(source_path).generate().unwrap().write(&mut declarations);
-
-    let renames: String = names.iter().map(|name| format!("#define {name} {name}_int64\n")).collect();
-    format!(
-        "{}\n#define SFPACK_VERSION \"{}\"\n\n#ifdef SFPACK_INT64\n#define SFPACK_SYMBOL(name) name##_int64\n{renames}\
-         #else\n#define SFPACK_SYMBOL(name) name\n#endif\n\n{}\n{}",
-        include_str!("preamble.h"),
-        env!("CARGO_PKG_VERSION"),
-        String::from_utf8(declarations).unwrap(),
-        include_str!("postamble.h"),
-    )
+    }
 }
 
-#[test]
-fn committed_header_is_current() {
+fn declarations(config: Config, source: &Path) -> String {
+    let mut text = Vec::new();
+    Builder::new().with_config(config).with_src(source).generate().unwrap().write(&mut text);
+    String::from_utf8(text).unwrap()
+}
+
+fn assert_current(header: &str, generate: fn(&Path) -> String) {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
-    let (path, generated) = (root.join("include/sfpack.h"), generate(root));
+    let (path, generated) = (root.join(header), generate(root));
     if std::env::var_os("SFPACK_UPDATE_HEADER").is_some() {
         fs::write(&path, &generated).unwrap();
     }
     let is_current = fs::read_to_string(path).unwrap() == generated;
-    assert!(is_current, "include/sfpack.h is stale: run `SFPACK_UPDATE_HEADER=1 cargo test --test header`");
+    assert!(is_current, "{header} is stale: run `SFPACK_UPDATE_HEADER=1 cargo test --test header`");
+}
+
+#[test]
+fn committed_header_is_current() {
+    assert_current("include/sfpack.h", generate);
 }
