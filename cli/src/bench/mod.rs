@@ -8,6 +8,7 @@ mod datatype;
 mod hand;
 mod mode;
 mod options;
+mod plot;
 mod results;
 mod runner;
 mod shape;
@@ -49,6 +50,7 @@ pub fn run(options: &Options) -> Result<()> {
     };
     // A bad path fails now, not after minutes.
     let csv = options.csv.as_deref().map(create).transpose()?;
+    let svg = options.svg.as_deref().map(create).transpose()?;
 
     let _mpi = Session::start();
     let mut runner = Runner::new(&options.segments);
@@ -62,6 +64,10 @@ pub fn run(options: &Options) -> Result<()> {
     ensure!(!measurements.is_empty(), "nothing to measure: these sizes are below one element or one segment");
     if let Some(file) = csv {
         results::write_csv(file, &setting, &measurements).context("cannot write the CSV file")?;
+    }
+    if let Some(mut file) = svg {
+        let title = options.title.clone().unwrap_or_else(|| format!("sfpack ({instruction_set}) beside {mpi}"));
+        file.write_all(plot::svg(&title, &measurements)?.as_bytes()).context("cannot write the plot")?;
     }
     let summary = table::summary(&measurements, |first| {
         let (_, case) = cases.iter().find(|(_, case)| case.name == first.case).expect("it was measured");
