@@ -91,10 +91,16 @@ impl TypePlan {
     #[inline(always)]
     fn kernels(&self, work: Work) -> Result<&'static Kernels> {
         let operations = self.unit.operations;
-        match work {
-            Work::Pack => Ok(&operations.pack),
-            Work::Unpack(op) => operations.get(op, false).ok_or_else(move || lacks(op)),
-            Work::Fetch(op) => operations.get(op, true).ok_or_else(move || lacks(op)),
+        let (op, fetches) = match work {
+            Work::Pack => return Ok(&operations.pack),
+            Work::Unpack(op) => (op, false),
+            Work::Fetch(op) => (op, true),
+        };
+        match operations.get(op, fetches) {
+            Some(kernels) => Ok(kernels),
+            // A rank whose share is empty makes the same calls as the others.
+            None if self.unit.size() == 0 => Ok(operations.insert()),
+            None => Err(lacks(op)),
         }
     }
 
