@@ -10,6 +10,7 @@ if(sfpack_is_top_level AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPE
   set(CMAKE_BUILD_TYPE Release CACHE STRING "The build type of the Fortran module" FORCE)
 endif()
 
+option(SFPACK_TOOL "Build the sfpack tool" ${sfpack_is_top_level})
 option(SFPACK_INT64 "Build with a 64-bit PetscInt" OFF)
 # The two widths share a prefix, so every file that depends on the width has it in its name.
 if(SFPACK_INT64)
@@ -35,6 +36,10 @@ include(cmake/Cargo.cmake)
 sfpack_add_shared_library(sfpack CRATE sfpack NAME ${sfpack_name})
 sfpack_add_static_library(static CRATE sfpack NAME ${sfpack_name})
 install(FILES include/sfpack.h TYPE INCLUDE)
+if(SFPACK_TOOL)
+  sfpack_cargo_file(sfpack-cli sfpack "${PROJECT_BINARY_DIR}/bin/${sfpack_name}")
+  install(PROGRAMS "${PROJECT_BINARY_DIR}/bin/${sfpack_name}" TYPE BIN)
+endif()
 sfpack_add_cargo_build()
 
 if(SFPACK_FORTRAN)

@@ -12,6 +12,13 @@ impl Session {
         unsafe { mpi_sys::MPI_Init(null_mut(), null_mut()) };
         Self(())
     }
+
+    pub fn ranks(&self) -> i32 {
+        let mut ranks = 0;
+        // SAFETY: MPI is running.
+        unsafe { mpi_sys::MPI_Comm_size(mpi_sys::RSMPI_COMM_WORLD, &mut ranks) };
+        ranks
+    }
 }
 
 impl Drop for Session {

@@ -37,10 +37,15 @@ struct Side {
 }
 
 impl Side {
-    fn new(message: &Message, start: *mut c_void, datatype: Rc<Datatype>) -> Result<Self> {
+    fn new(message: &Message, start: *mut c_void, relative: &Rc<Datatype>) -> Result<Self> {
+        let (base, datatype) = if message.absolute {
+            (null_mut(), Rc::new(Datatype::committed(&message.shape, Some(start))))
+        } else {
+            (start, relative.clone())
+        };
         // SAFETY: the datatype is live.
         let plan = unsafe { Plan::new(datatype.handle) }?;
-        Ok(Self { start, base: if message.absolute { null_mut() } else { start }, datatype, plan })
+        Ok(Self { start, base, datatype, plan })
     }
 }
 
@@ -51,6 +56,8 @@ pub struct Contest<'a> {
     pub bytes: usize,
     source: Side,
     target: Side,
+    /// The datatype from the start of the data, since MPICH 4.0 refuses `MPI_BOTTOM` in `MPI_Pack` and `MPI_Unpack`.
+    relative: Rc<Datatype>,
     stream: *mut c_void,
     packed: *mut c_void,
     received: *mut c_void,
@@ -64,11 +71,11 @@ impl<'a> Contest<'a> {
             [&mut buffers.source, &mut buffers.target].map(|buffer| buffer.first(span + MARGIN).as_mut_ptr());
         let [stream, packed, received] = [&mut buffers.stream, &mut buffers.packed, &mut buffers.received]
             .map(|buffer| buffer.first(bytes + MARGIN).as_mut_ptr().cast());
-        let sent = Rc::new(Datatype::of_message(message, source));
-        let taken = if message.absolute { Rc::new(Datatype::of_message(message, target)) } else { sent.clone() };
-        let (source, target) = (Side::new(message, source.cast(), sent)?, Side::new(message, target.cast(), taken)?);
+        let relative = Rc::new(Datatype::committed(&message.shape, None));
+        let (source, target) =
+            (Side::new(message, source.cast(), &relative)?, Side::new(message, target.cast(), &relative)?);
         let expected = buffers.expected.first(span + MARGIN);
-        Ok(Self { walk, count: message.count, bytes, source, target, stream, packed, received, expected })
+        Ok(Self { walk, count: message.count, bytes, source, target, relative, stream, packed, received, expected })
     }
 
     pub fn layout(&self) -> Result<String> {
@@ -176,14 +183,14 @@ impl<'a> Contest<'a> {
     }
 
     fn mpi_pack(&self) -> impl Fn() -> c_int {
-        let (datatype, data, packed) = (self.source.datatype.handle, self.source.base, self.packed);
+        let (datatype, data, packed) = (self.relative.handle, self.source.start, self.packed);
         let (count, bytes) = (int(self.count), int(self.bytes));
         // SAFETY: the struct's invariant.
         move || unsafe { MPI_Pack(data, count, datatype, packed, bytes, &mut 0, RSMPI_COMM_SELF) }
     }
 
     fn mpi_unpack(&self) -> impl Fn() -> c_int {
-        let (datatype, data, stream) = (self.target.datatype.handle, self.target.base, self.stream);
+        let (datatype, data, stream) = (self.relative.handle, self.target.start, self.stream);
         let (count, bytes) = (int(self.count), int(self.bytes));
         // SAFETY: the struct's invariant.
         move || unsafe { MPI_Unpack(stream, bytes, &mut 0, data, count, datatype, RSMPI_COMM_SELF) }

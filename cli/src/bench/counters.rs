@@ -65,3 +65,36 @@ impl Counters {
         })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::hint::black_box;
+
+    use perf_event::events::Software;
+
+    use super::*;
+
+    /// The kernel's own counters go through the same calls, and virtual machines have them too.
+    #[test]
+    fn counts_are_per_call_and_missing_counters_are_named() {
+        let faults = match Builder::new(Software::PAGE_FAULTS).build() {
+            Ok(counter) => counter,
+            Err(error) => return eprintln!("skipped: perf_event_open fails here: {error}"),
+        };
+        let absent = || Err(io::ErrorKind::NotFound.into());
+        let mut counters = Counters([absent(), Ok(faults), absent(), absent()]);
+        assert_eq!(counters.status(), "instructions; no others (this machine does not offer them)");
+
+        // So large an array is mapped afresh each time, and each write is the first in its huge page.
+        let twenty_faults = Contender::new("test", || {
+            black_box(&mut vec![0u8; 80 << 20]).iter_mut().step_by(4 << 20).for_each(|byte| *black_box(byte) = 1);
+            0
+        });
+        for calls in [2, 5] {
+            let [None, Some(count), None, None] = counters.count(&twenty_faults, calls) else {
+                panic!("wrong counters")
+            };
+            assert!((20.0..30.0).contains(&count), "{count}");
+        }
+    }
+}

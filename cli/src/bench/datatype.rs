@@ -1,10 +1,10 @@
 //! The MPI datatype of a shape.
 
-use std::ffi::c_int;
+use std::ffi::{c_int, c_void};
 
 use mpi_sys::*;
 
-use super::shape::{Basic, Field, Message, Shape};
+use super::shape::{Basic, Field, Shape};
 
 unsafe extern "C" {
     safe static sfpack_bench_basics: [MPI_Datatype; 11];
@@ -30,12 +30,14 @@ fn ints<'a>(values: impl IntoIterator<Item = &'a usize>) -> Vec<c_int> {
 }
 
 impl Datatype {
-    /// The committed type of a message whose data starts at `data`.
-    pub fn of_message(message: &Message, data: *const u8) -> Self {
+    /// For a struct with an `origin`, the type holds addresses.
+    pub fn committed(shape: &Shape, origin: Option<*mut c_void>) -> Self {
         let mut address = 0;
-        // SAFETY: MPI only writes the address.
-        unsafe { MPI_Get_address(data.cast(), &mut address) };
-        let mut datatype = Self::new(&message.shape, if message.absolute { address } else { 0 });
+        if let Some(origin) = origin {
+            // SAFETY: MPI only writes the address.
+            unsafe { MPI_Get_address(origin, &mut address) };
+        }
+        let mut datatype = Self::new(shape, address);
         // SAFETY: the handle is live.
         unsafe { MPI_Type_commit(&mut datatype.handle) };
         datatype

@@ -11,6 +11,7 @@ use libloading::Library;
 use super::sizes::Step;
 use super::walk::Walk;
 
+const PARAMETERS: &str = "char *restrict data, char *restrict packed, const int *restrict indices";
 pub type Loop = unsafe extern "C" fn(data: *mut c_void, packed: *mut c_void, indices: *const i32);
 
 /// The loops of one case, at each of its sizes.
@@ -22,9 +23,7 @@ impl HandLoops {
         for (step, walk) in walks {
             for packs in [true, false] {
                 let (name, body) = (name(step, packs), statements(walk, "data", 0, packs));
-                source += &format!(
-                    "void {name}(char *restrict data, char *restrict packed, const int *restrict indices) {{\n{body}}}\n"
-                );
+                source += &format!("void {name}({PARAMETERS}) {{\n{body}}}\n");
             }
         }
         let folder = tempfile::tempdir().context("cannot make a temporary folder")?;
@@ -34,13 +33,9 @@ impl HandLoops {
         let compiler = env::var("CC").ok().filter(|text| !text.trim().is_empty()).unwrap_or_else(|| "cc".into());
         let words: Vec<_> = compiler.split_whitespace().collect();
         let run = Command::new(words[0])
-            .args(
-                ["-std=c99", "-O3", "-march=native", "-fPIC", "-shared", "-o"]
-                    .map(AsRef::as_ref)
-                    .into_iter()
-                    .chain([&*output, &*input]),
-            )
             .args(&words[1..])
+            .args(["-std=c99", "-O3", "-march=native", "-fPIC", "-shared", "-o"])
+            .args([&output, &input])
             .output()
             .with_context(|| format!("cannot run the C compiler `{compiler}`; set CC"))?;
         ensure!(run.status.success(), "`{compiler}` failed: {}", String::from_utf8_lossy(&run.stderr).trim());

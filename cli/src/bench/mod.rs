@@ -48,11 +48,12 @@ pub fn run(options: &Options) -> Result<()> {
         mpi: info::mpi_name(),
         seed: options.seed.unwrap_or_else(|| fastrand::u32(..).into()),
     };
+    let session = Session::start();
+    ensure!(session.ranks() == 1, "run bench on one rank: {} would disturb each other", session.ranks());
     // A bad path fails now, not after minutes.
     let csv = options.csv.as_deref().map(create).transpose()?;
     let svg = options.svg.as_deref().map(create).transpose()?;
 
-    let _mpi = Session::start();
     let mut runner = Runner::new(&options.segments);
     let Setting { version, instruction_set, mpi, seed } = &setting;
     writeln!(stdout(), "sfpack {version} ({instruction_set}) beside {mpi}, seed {seed}")?;

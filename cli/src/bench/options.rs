@@ -21,7 +21,8 @@ pub struct Options {
     #[arg(long, default_value = "1K:20M", value_parser = parse_steps)]
     size: RangeInclusive<Step>,
     /// The segment sizes of the pipelined pack
-    #[arg(long = "segment", value_name = "SIZE", value_delimiter = ',', default_value = "4K,32K,256K", value_parser = parse_size)]
+    #[arg(long = "segment", value_name = "SIZE", value_delimiter = ',')]
+    #[arg(default_value = "4K,32K,256K", value_parser = parse_size)]
     pub segments: Vec<usize>,
     /// Draws the sizes, strides and indices. By default it is fresh
     #[arg(long)]

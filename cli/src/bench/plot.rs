@@ -126,7 +126,8 @@ fn by_size(area: &Area, suite: Suite, rows: &[&Measurement]) -> Result<()> {
         .y_label_area_size(44)
         .build_cartesian_2d(sizes, logarithmic(values(&series)))?;
     grid(&mut chart, "packed bytes", &|at| Step((at / UNIT) as usize).to_string(), &doubling)?;
-    for line in &series {
+    // sfpack's line lies on top.
+    for line in series.iter().rev() {
         let points: Vec<_> = line.points.iter().map(|&(step, value)| (step * UNIT, place(value))).collect();
         chart.draw_series(points.iter().map(|&point| Circle::new(point, 3, line.colour.filled())))?;
         chart.draw_series([PathElement::new(points, line.colour.stroke_width(2))])?;
