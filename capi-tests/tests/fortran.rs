@@ -58,7 +58,7 @@ fn datatypes() {
 fn buffers() {
     for (kind, flags) in HANDLES.into_iter().chain([("O0", &["-O0", "-fcheck=bounds,pointer"][..])]) {
         let build = with_support(&format!("buffers-{kind}"), "buffers", flags);
-        build.file("capi-tests/programs/fortran/mpif.F90", &["-std=legacy", "-w"]).link().run().passes();
+        build.file("capi-tests/programs/fortran/legacy.F90", &["-std=legacy", "-w"]).link().run().passes();
     }
 }
 

@@ -9,6 +9,11 @@ program buffers
       type(sfpack_plan), intent(in) :: plan
       integer, intent(inout) :: packed(3), ierr
     end subroutine
+    subroutine pack_assumed_size(plan, data, packed, ierr)
+      import
+      type(sfpack_plan), intent(in) :: plan
+      integer, intent(inout) :: data(3, *), packed(0:*), ierr
+    end subroutine
   end interface
   type :: particle
     real(real64) :: mass
@@ -41,7 +46,7 @@ contains
     type(sfpack_plan) :: plan
     integer, allocatable, target :: grid(:, :)
     integer, pointer :: view(:, :)
-    integer :: found
+    integer :: found, pair(2)
     allocate (grid(3, 4), source=reshape([(1000 + k, k = 1, 12)], [3, 4]))
     call MPI_Type_create_indexed_block(1, 1, [-1], MPI_INTEGER, before%unit, ierr)
     call make_plan(before, plan)
@@ -49,18 +54,16 @@ contains
     call sfpack_plan_pack_range(plan, grid(2, 2), 1, found, 0, 4, ierr); call passed('an element', found == 1004)
     view => grid(:, 3:)
     call sfpack_plan_pack_range(plan, view, 1, found, 0, 4, ierr); call passed('a pointer', found == 1006)
-    call through_dummies(plan, grid(:, 4:), grid(:, 2:))
+    call through_a_dummy(plan, grid(:, 4:))
+    call pack_assumed_size(plan, grid(:, 2:), pair, ierr); call passed('assumed size', all(pair == [1003, 1004]))
     call sfpack_plan_destroy(plan, ierr); call passed('destroy')
   end subroutine
 
-  subroutine through_dummies(plan, shaped, sized)
+  subroutine through_a_dummy(plan, shaped)
     type(sfpack_plan), intent(in) :: plan
-    integer, intent(inout) :: shaped(:, :), sized(3, 0:*)
+    integer, intent(inout) :: shaped(:, :)
     integer :: found
     call sfpack_plan_pack_range(plan, shaped, 1, found, 0, 4, ierr); call passed('assumed shape', found == 1009)
-    call sfpack_plan_pack_range(plan, sized, 1, found, 0, 4, ierr); call passed('assumed size', found == 1003)
-    call sfpack_plan_pack_range(integers, [(k, k = 1, 6)], 6, sized, 0, 24, ierr)
-    call passed('assumed size has no limit', all(sized(:, 1) == [4, 5, 6]))
   end subroutine
 
   subroutine sections()
