@@ -1,6 +1,7 @@
 //! The `sfpack` tool. See docs/tool.md.
 
 mod bench;
+mod check;
 mod info;
 mod library;
 mod session;
@@ -16,6 +17,8 @@ use clap::Parser;
 enum Command {
     /// Print the version, the MPI, the instruction set and the index width
     Info,
+    /// Move data between every pair of test layouts, and stop at the first wrong byte
+    Check(check::Options),
     /// Time MPI datatypes beside the MPI, a hand-written loop and memcpy
     Bench(bench::Options),
 }
@@ -23,6 +26,7 @@ enum Command {
 fn main() -> ExitCode {
     let outcome = match Command::parse() {
         Command::Info => info::run(),
+        Command::Check(options) => check::run(&options),
         Command::Bench(options) => bench::run(&options),
     };
     let Err(error) = outcome else { return ExitCode::SUCCESS };
