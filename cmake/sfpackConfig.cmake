@@ -1,5 +1,5 @@
-# find_package(sfpack [COMPONENTS int32|int64 fortran]) defines sfpack::sfpack, sfpack::static and, where Fortran is
-# enabled, sfpack::fortran. Both widths install this same file.
+# find_package(sfpack [COMPONENTS int32|int64 fortran]) defines sfpack::sfpack, sfpack::static, sfpack::pool and, where
+# Fortran is enabled, sfpack::fortran. Both widths install this same file.
 if(CMAKE_VERSION VERSION_LESS 3.20)
   set(sfpack_FOUND FALSE)
   set(sfpack_NOT_FOUND_MESSAGE "sfpack needs CMake 3.20 or later")
