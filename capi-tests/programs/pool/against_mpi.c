@@ -62,11 +62,26 @@ static void try_layouts(struct signature signature, int nests) {
   OK(sfpack_pool_destroy(&pool));
 }
 
+/* Open MPI 5 misplaces complex numbers whose stride is no multiple of their size, and writes outside the buffer. */
+static bool mpi_is_right_about(MPI_Datatype basic) {
+#if defined(OPEN_MPI) && OMPI_MAJOR_VERSION == 5
+  bool is_complex = basic == MPI_C_COMPLEX || basic == MPI_C_FLOAT_COMPLEX || basic == MPI_C_DOUBLE_COMPLEX ||
+                    basic == MPI_C_LONG_DOUBLE_COMPLEX;
+  if (is_complex) skip("pools of complex numbers against MPI", "Open MPI 5 misplaces them");
+  return !is_complex;
+#else
+  (void)basic;
+  return true;
+#endif
+}
+
 void test_against_mpi(void) {
   static const int64_t counts[] = {0, 1, 2, 17, 36, 240};
   int basics = 0, layouts = 0;
-  for (MPI_Datatype basic; (basic = sfpack_pool_basic_type(basics)) != MPI_DATATYPE_NULL; basics++)
+  for (MPI_Datatype basic; (basic = sfpack_pool_basic_type(basics)) != MPI_DATATYPE_NULL; basics++) {
+    if (!mpi_is_right_about(basic)) continue;
     FOR_EACH(const int64_t, count, counts) try_layouts((struct signature){1, {basic}, {*count}}, 20);
+  }
   while (sfpack_pool_layout_name(layouts)) layouts++;
   CHECK(basics == 38 && layouts == 34);
 

@@ -1,5 +1,7 @@
 /* What the check must find, and what the library must refuse. */
 #include <float.h>
+#include <sys/resource.h>
+#include <unistd.h>
 
 #include "pool_test.h"
 
@@ -88,6 +90,14 @@ void test_faults(void) {
   padding_inside_a_long_double_is_free();
 }
 
+static rlim_t address_space(void) {
+  unsigned long pages = 0;
+  FILE *status = fopen("/proc/self/statm", "r");
+  CHECK(fscanf(status, "%lu", &pages) == 1);
+  fclose(status);
+  return pages * sysconf(_SC_PAGESIZE);
+}
+
 #define REFUSED(words, call) GIVES(SFPACK_POOL_ERR_ARGUMENT, words, call)
 
 void test_refusals(void) {
@@ -119,6 +129,11 @@ void test_refusals(void) {
   REFUSED("\"random/-1\"", sfpack_pool_create_object(pool, "random/-1", &none));
   REFUSED("layout is null", sfpack_pool_create_object(pool, NULL, &none));
   REFUSED("object is null", sfpack_pool_create_object(pool, "basic", NULL));
+  struct rlimit usual;
+  getrlimit(RLIMIT_AS, &usual);
+  setrlimit(RLIMIT_AS, &(struct rlimit){address_space() + (32 << 20), usual.rlim_max});
+  GIVES(SFPACK_POOL_ERR_MEMORY, "could not allocate", sfpack_pool_create_object(pool, "basic", &none));
+  setrlimit(RLIMIT_AS, &usual);
   CHECK(!none);
 
   OK(sfpack_pool_fill(object.handle, INT64_MAX, INT64_MAX, 4));
