@@ -19,19 +19,26 @@ pub type B32 = [B16; 2];
 #[cfg(not(target_arch = "x86_64"))]
 pub type B64 = [B16; 4];
 
+/// Keeps the compiler from treating the parts of `vector` separately.
+#[inline(always)]
+pub fn as_one_vector(#[allow(unused_mut)] mut vector: B16) -> B16 {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: no instructions.
+    unsafe {
+        std::arch::asm!("/* {} */", inout(xmm_reg) vector, options(pure, nomem, nostack, preserves_flags));
+    }
+    vector
+}
+
 /// Applies `operation` to two 8-byte chunks as the low halves of vectors. Left to itself, the
 /// compiler takes them apart with shifts, at twice the cost.
 #[cfg(target_arch = "x86_64")]
 #[inline(always)]
 pub fn in_vector(u: B8, p: B8, operation: impl Fn(B16, B16) -> B16) -> B8 {
     use std::arch::x86_64::{_mm_cvtsi64_si128, _mm_cvtsi128_si64};
-    // SAFETY: every x86-64 CPU has SSE2, and the assembly has no instructions.
+    // SAFETY: every x86-64 CPU has SSE2.
     unsafe {
-        let opaque = |mut vector: B16| {
-            std::arch::asm!("/* {} */", inout(xmm_reg) vector, options(pure, nomem, nostack, preserves_flags));
-            vector
-        };
-        let [u, p] = [u, p].map(|half| opaque(_mm_cvtsi64_si128(half as i64)));
-        _mm_cvtsi128_si64(opaque(operation(u, p))) as B8
+        let [u, p] = [u, p].map(|half| as_one_vector(_mm_cvtsi64_si128(half as i64)));
+        _mm_cvtsi128_si64(as_one_vector(operation(u, p))) as B8
     }
 }

@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 
 use super::action::{Action, Pair};
-use super::chunk::B64;
+use super::chunk::{B16, B64, as_one_vector};
 use super::walk::keep_loop_as_written;
 
 pub trait Mover {
@@ -18,6 +18,16 @@ pub trait Mover {
     /// `width` is a served width and whole lanes. Both pointers are valid for that many bytes, and
     /// the two blocks are the same or disjoint.
     unsafe fn block(data: *mut u8, packed: *mut u8, width: usize);
+
+    /// Acts on four blocks that are `step` apart in the data and adjacent in the stream, if it has a
+    /// better way than one by one.
+    ///
+    /// # Safety
+    /// Each meets the contract of [`block`](Self::block), and the two sides share no byte.
+    #[inline(always)]
+    unsafe fn four(_data: *mut u8, _step: isize, _packed: *mut u8) -> bool {
+        false
+    }
 }
 
 /// The new contents of one chunk on both sides, not yet stored.
@@ -67,6 +77,23 @@ impl<A: Action, Chunk: Copy> Mover for Exact<A, Chunk> {
     unsafe fn block(data: *mut u8, packed: *mut u8, _: usize) {
         // SAFETY: the chunk is the block.
         unsafe { Pending::<A, Chunk>::compute(data, packed, 0).store(data, packed) }
+    }
+
+    /// Stores limit a pack of small chunks, so they are joined first.
+    #[inline(always)]
+    unsafe fn four(data: *mut u8, step: isize, packed: *mut u8) -> bool {
+        let joins = const { A::COPIES && A::WRITES_PACKED && matches!(size_of::<Chunk>(), 4 | 8) };
+        if joins {
+            // SAFETY: by the contract; the four chunks are one or two vectors.
+            unsafe {
+                let chunks = [0, 1, 2, 3].map(|i| data.wrapping_offset(i * step).cast::<Chunk>().read_unaligned());
+                for i in 0..size_of_val(&chunks) / size_of::<B16>() {
+                    let vector = (&raw const chunks).cast::<B16>().add(i).read_unaligned();
+                    packed.cast::<B16>().add(i).write_unaligned(as_one_vector(vector));
+                }
+            }
+        }
+        joins
     }
 }
 

@@ -15,6 +15,8 @@ pub struct Grid {
     /// From row to row of a strided walk.
     pub data_row: isize,
     pub packed_row: isize,
+    /// The blocks in the whole list, where an indexed walk may get only a part of it.
+    pub list_len: usize,
 }
 
 /// A block with its own width and offsets.
@@ -102,8 +104,25 @@ pub fn keep_loop_as_written() {
     }
 }
 
-/// From this many bytes on, an indexed walk has probably left the second cache, and prefetches.
-const PREFETCH_FROM: usize = 1 << 19;
+/// Hides where `pointer` comes from, which also [keeps the loop as written](keep_loop_as_written).
+#[inline(always)]
+fn opaque(pointer: *mut u8) -> *mut u8 {
+    #[allow(unused_mut)]
+    let mut address = pointer.expose_provenance();
+    #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+    // SAFETY: no instructions.
+    unsafe {
+        std::arch::asm!("/* {} */", inout(reg) address, options(nomem, nostack, preserves_flags));
+    }
+    std::ptr::with_exposed_provenance_mut(address)
+}
+
+/// From this many bytes on, an indexed walk prefetches. Narrow blocks only gain once they have left the
+/// last cache, since the CPU looks far enough ahead through them.
+const fn prefetch_from<M: Mover>() -> usize {
+    if M::WIDEST <= 8 { 1 << 22 } else { 1 << 19 }
+}
+
 /// How many blocks ahead it does so.
 const AHEAD: usize = 24;
 
@@ -146,23 +165,65 @@ fn for_each_block<M: Mover>(mut i: usize, count: usize, mut visit: impl FnMut(us
 /// Block `i` of row `r` is at `r * row + i * step` on each side.
 ///
 /// # Safety
-/// Every block meets the contract of [`Mover::block`].
+/// Every block meets the contract of [`Mover::block`]. If the sides overlap, their steps are equal.
 #[inline(always)]
-pub unsafe fn strided<M: Mover>(mut data: *mut u8, mut packed: *mut u8, count: usize, rows: usize, grid: Grid) {
+pub unsafe fn strided<M: Mover>(data: *mut u8, packed: *mut u8, count: usize, rows: usize, grid: Grid) {
+    let size = M::NARROWEST as isize;
+    // SAFETY: the same contract, and the same grid.
+    unsafe {
+        if M::WIDEST == M::NARROWEST && M::WIDEST <= 16 && grid.packed_step == size && grid.data_step != size {
+            strided_loop::<M, true>(data, packed, count, rows, Grid { packed_step: size, ..grid });
+        } else {
+            strided_loop::<M, false>(data, packed, count, rows, grid);
+        }
+    }
+}
+
+/// # Safety
+/// As for [`strided`]. If `GATHERS`, the blocks are adjacent in the stream only.
+#[inline(always)]
+unsafe fn strided_loop<M: Mover, const GATHERS: bool>(
+    mut data: *mut u8,
+    mut packed: *mut u8,
+    count: usize,
+    rows: usize,
+    grid: Grid,
+) {
+    let skip = |row: isize, step: isize| row.wrapping_sub(step.wrapping_mul(count as isize));
+    let (data_skip, packed_skip) = (skip(grid.data_row, grid.data_step), skip(grid.packed_row, grid.packed_step));
+    // Only two pointers move, so that a short row costs little more than its blocks.
+    macro_rules! blocks {
+        ($len:literal) => {{
+            // SAFETY: by the contract.
+            unsafe {
+                if !(GATHERS && $len == 4 && M::four(data, grid.data_step, packed)) {
+                    for i in 0..$len {
+                        let packed = packed.wrapping_offset(i * grid.packed_step);
+                        M::block(data.wrapping_offset(i * grid.data_step), packed, grid.width);
+                    }
+                }
+            }
+            data = opaque(data.wrapping_offset(grid.data_step.wrapping_mul($len)));
+            packed = opaque(packed.wrapping_offset(grid.packed_step.wrapping_mul($len)));
+        }};
+    }
     for _ in 0..rows {
-        for_each_block::<M>(
-            0,
-            count,
-            #[inline(always)]
-            |i| {
-                let data = data.wrapping_offset(i as isize * grid.data_step);
-                let packed = packed.wrapping_offset(i as isize * grid.packed_step);
-                // SAFETY: by the contract.
-                unsafe { M::block(data, packed, grid.width) }
-            },
-        );
-        data = data.wrapping_offset(grid.data_row);
-        packed = packed.wrapping_offset(grid.packed_row);
+        if M::WIDEST <= 48 {
+            for _ in 0..count / 4 {
+                blocks!(4);
+            }
+            if count & 2 != 0 {
+                blocks!(2);
+            }
+            if count & 1 != 0 {
+                blocks!(1);
+            }
+        } else {
+            for _ in 0..count {
+                blocks!(1);
+            }
+        }
+        (data, packed) = (data.wrapping_offset(data_skip), packed.wrapping_offset(packed_skip));
     }
 }
 
@@ -191,7 +252,8 @@ unsafe fn indexed_loop<M: Mover>(data: *mut u8, packed: *mut u8, count: usize, i
     // SAFETY: by the contract; only indices below `count` are read.
     unsafe {
         let place = |i: usize| data.wrapping_offset((*indices.add(i) as isize).wrapping_mul(grid.data_step));
-        let fetched = if count * grid.width >= PREFETCH_FROM { count.saturating_sub(AHEAD) } else { 0 };
+        let fetched =
+            if count.max(grid.list_len) * grid.width >= prefetch_from::<M>() { count.saturating_sub(AHEAD) } else { 0 };
         for i in 0..fetched {
             prefetch::<M>(place(i + AHEAD), grid.width);
             M::block(place(i), packed.wrapping_offset(i as isize * grid.packed_step), grid.width);

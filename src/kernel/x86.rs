@@ -66,6 +66,18 @@ pub unsafe fn avx2_gather_windows(data: *mut u8, packed: *mut u8, windows: &[Win
     }
 }
 
+/// How many windows ahead a masked kernel prefetches.
+const AHEAD: usize = 32;
+/// A list of fewer windows is taken to be in the first cache.
+const PREFETCH_FROM: usize = 512;
+
+/// Masked accesses do not start the CPU's own prefetching, and without this run three times slower from memory.
+#[inline(always)]
+fn prefetch(data: *const u8, packed: *const u8) {
+    // SAFETY: a prefetch never faults.
+    [data, packed].into_iter().for_each(|address| unsafe { _mm_prefetch::<_MM_HINT_T0>(address.cast()) });
+}
+
 /// The mask of the first `len` bytes, from 1 to 64.
 fn first_bytes(len: usize) -> u64 {
     u64::MAX >> (Window::WIDTH - len)
@@ -106,6 +118,10 @@ pub unsafe fn avx512_shuffle<A: Action>(mut data: *mut u8, mut packed: *mut u8, 
         let [to_front, to_place] =
             [&shuffle.gather, &shuffle.scatter].map(|order| _mm512_loadu_si512(order.as_ptr().cast()));
         for _ in 0..count {
+            prefetch(
+                data.wrapping_offset(data_step.wrapping_mul(AHEAD as isize)),
+                packed.wrapping_add(AHEAD * packed_step),
+            );
             apply_to_window::<A>(
                 (data, sparse),
                 (packed, dense),
@@ -121,16 +137,20 @@ pub unsafe fn avx512_shuffle<A: Action>(mut data: *mut u8, mut packed: *mut u8, 
 /// For every window, the contract of [`apply_to_window`] holds.
 #[target_feature(enable = "avx512f,avx512bw,avx512vbmi2,popcnt")]
 pub unsafe fn avx512_windows<A: Action>(data: *mut u8, packed: *mut u8, windows: &[Window]) {
-    for &Window { data: from, packed: position, mask } in windows {
-        // SAFETY: by the contract.
-        unsafe {
-            // Compressing in a register avoids the memory form, which is microcoded on Zen 4.
-            apply_to_window::<A>(
-                (data.wrapping_add(from as usize), mask),
-                (packed.wrapping_add(position as usize), first_bytes(mask.count_ones() as usize)),
-                |bytes| _mm512_maskz_compress_epi8(mask, bytes),
-                |bytes| _mm512_maskz_expand_epi8(mask, bytes),
-            );
-        }
+    // SAFETY: by the contract.
+    let apply = |&Window { data: from, packed: position, mask }| unsafe {
+        // Compressing in a register avoids the memory form, which is microcoded on Zen 4.
+        apply_to_window::<A>(
+            (data.wrapping_add(from as usize), mask),
+            (packed.wrapping_add(position as usize), first_bytes(mask.count_ones() as usize)),
+            |bytes| _mm512_maskz_compress_epi8(mask, bytes),
+            |bytes| _mm512_maskz_expand_epi8(mask, bytes),
+        );
+    };
+    let later = if windows.len() < PREFETCH_FROM { &[] } else { &windows[AHEAD..] };
+    for (window, later) in windows.iter().zip(later) {
+        prefetch(data.wrapping_add(later.data as usize), packed.wrapping_add(later.packed as usize));
+        apply(window);
     }
+    windows[later.len()..].iter().for_each(apply);
 }

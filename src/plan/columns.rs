@@ -4,6 +4,7 @@
 //! items that fits in the first cache has all its 8-byte blocks moved, and then all its 3-byte ones.
 
 use super::Sides;
+use super::copies::LONG_ROW;
 use crate::kernel::{Class, Grid, Kernels};
 use crate::layout::{Index, Layout, MAX_BYTES, Run};
 
@@ -19,6 +20,8 @@ pub(super) struct Column {
     packed: isize,
     /// The blocks in each item, which the grid's rows reach.
     rows: usize,
+    /// Whether the grid is turned, so that the inner loop stays within an item.
+    is_item_major: bool,
     class: Class,
     grid: Grid,
 }
@@ -26,7 +29,11 @@ pub(super) struct Column {
 impl Column {
     pub fn new(width: usize, data_step: isize, packed_step: usize) -> Self {
         let grid = Grid { width, data_step, packed_step: packed_step as isize, ..Grid::default() };
-        Self { data: 0, packed: 0, rows: 1, class: Class::of(width), grid }
+        Self { data: 0, packed: 0, rows: 1, is_item_major: false, class: Class::of(width), grid }
+    }
+
+    pub fn in_list_of(self, list_len: usize) -> Self {
+        Self { grid: Grid { list_len, ..self.grid }, ..self }
     }
 
     /// Takes in `next`, if it continues the rows.
@@ -44,6 +51,13 @@ impl Column {
         continues
     }
 
+    fn turn(&mut self) {
+        let grid = &mut self.grid;
+        std::mem::swap(&mut grid.data_step, &mut grid.data_row);
+        std::mem::swap(&mut grid.packed_step, &mut grid.packed_row);
+        self.is_item_major = true;
+    }
+
     /// Runs `count` items, at `indices` or, if that is null, one step apart.
     ///
     /// # Safety
@@ -53,7 +67,9 @@ impl Column {
         let (data, packed) = (sides.data.wrapping_offset(self.data), sides.packed.wrapping_offset(self.packed));
         // SAFETY: by the contract.
         unsafe {
-            if indices.is_null() {
+            if self.is_item_major {
+                kernels.strided(self.class, &self.grid, data, packed, self.rows, count);
+            } else if indices.is_null() {
                 kernels.strided(self.class, &self.grid, data, packed, count, self.rows);
             } else {
                 kernels.indexed(self.class, &self.grid, data, packed, count, indices);
@@ -65,6 +81,9 @@ impl Column {
 pub(super) struct Columns {
     columns: Vec<Column>,
     tile: usize,
+    /// From item to item.
+    data_step: isize,
+    packed_step: usize,
     /// Whether the order of writes within a tile is free.
     disjoint: bool,
 }
@@ -74,6 +93,7 @@ impl Columns {
     pub fn strided(item: &Layout, stride: isize) -> Option<Self> {
         let mut columns = Self::dense(item, stride)?;
         columns.columns.dedup_by(|next, column| column.absorb(next));
+        columns.columns.iter_mut().filter(|column| column.rows >= LONG_ROW).for_each(Column::turn);
         Some(columns.checked_for_overlap(item, stride))
     }
 
@@ -99,7 +119,7 @@ impl Columns {
         (grid.data_row.unsigned_abs() < LINE && grid.data_step.unsigned_abs() > LINE).then(|| {
             let mut column = Column::new(grid.width, grid.data_row, row.size());
             (column.rows, column.grid.data_row, column.grid.packed_row) = (count, grid.data_step, grid.packed_step);
-            Self { columns: vec![column], tile: ROWS_AT_ONCE, disjoint: false }.checked_for_overlap(row, grid.data_row)
+            Self::new(vec![column], ROWS_AT_ONCE).checked_for_overlap(row, grid.data_row)
         })
     }
 
@@ -115,9 +135,13 @@ impl Columns {
     fn from_runs(item: &Layout, column: impl FnMut(Run) -> Column) -> Option<Self> {
         (item.runs() <= MOST_RUNS).then(|| {
             let footprint = item.span().min(item.size() + item.runs() * LINE).max(1);
-            let columns = item.to_runs().into_iter().map(column).collect();
-            Self { columns, tile: (TILE_BYTES / footprint).clamp(4, 128) & !3, disjoint: false }
+            Self::new(item.to_runs().into_iter().map(column).collect(), (TILE_BYTES / footprint).clamp(4, 128) & !3)
         })
+    }
+
+    fn new(columns: Vec<Column>, tile: usize) -> Self {
+        let Grid { data_step, packed_step, .. } = columns.first().map(|column| column.grid).unwrap_or_default();
+        Self { columns, tile, data_step, packed_step: packed_step as usize, disjoint: false }
     }
 
     fn checked_for_overlap(self, item: &Layout, stride: isize) -> Self {
@@ -135,13 +159,12 @@ impl Columns {
     /// # Safety
     /// The columns [serve](Self::serves) the kernels, and each meets the contract of [`Column::run`].
     pub unsafe fn run(&self, kernels: &Kernels, sides: Sides, indices: *const Index, count: usize) {
-        let Some(Column { grid, .. }) = self.columns.first() else { return };
         let mut done = 0;
         while done < count {
             let len = self.tile.min(count - done);
-            let packed = done * grid.packed_step as usize;
+            let packed = done * self.packed_step;
             let (sides, indices) = match indices.is_null() {
-                true => (sides.offset(done as isize * grid.data_step, packed), indices),
+                true => (sides.offset(done as isize * self.data_step, packed), indices),
                 false => (sides.offset(0, packed), indices.wrapping_add(done)),
             };
             for column in &self.columns {

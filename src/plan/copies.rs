@@ -10,7 +10,7 @@ use crate::kernel::{Class, Grid, Kernels, Level};
 use crate::layout::{Index, Layout, Shape};
 
 /// From this many blocks on, a row is long enough to be the inner loop.
-const LONG_ROW: usize = 8;
+pub(super) const LONG_ROW: usize = 3;
 /// Fewer items than this do not repay a kernel call for each column.
 const FEWEST_FOR_COLUMNS: usize = 3;
 
@@ -51,7 +51,7 @@ impl Copies {
             Shape::Repeat { count, stride: step, item: block } if block.is_run() && *count >= LONG_ROW => {
                 let width = block.size();
                 let (packed_step, packed_row) = (width as isize, size as isize);
-                let grid = Grid { width, data_step: *step, packed_step, data_row: stride, packed_row };
+                let grid = Grid { width, data_step: *step, packed_step, data_row: stride, packed_row, list_len: 0 };
                 let rows = Method::Rows(Class::of(width), grid, *count);
                 Columns::transposed(layout, &grid, *count).map_or(rows, Method::Columns)
             }
@@ -65,7 +65,9 @@ impl Copies {
     pub fn listed(places: Places, whole: &Layout, layout: &Layout, item: Arc<Program>) -> Self {
         let (Places::List { scale, .. } | Places::Stride(scale)) = places;
         let method = match layout.shape() {
-            Shape::Run => Method::Blocks(Column::new(layout.size(), scale, layout.size())),
+            Shape::Run => Method::Blocks(
+                Column::new(layout.size(), scale, layout.size()).in_list_of(whole.size() / layout.size()),
+            ),
             _ => Columns::listed(layout, scale, whole).map_or(Method::Each, Method::Columns),
         };
         Self { places, item, method, shuffled: None }

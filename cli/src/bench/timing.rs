@@ -18,9 +18,9 @@ impl<'a> Contender<'a> {
         Self { name: name.into(), run: Box::new(move |calls| (0..calls).fold(0, |code, _| code | call())) }
     }
 
-    /// Seconds per call, after a call that warms the caches.
+    /// Seconds per call, after calls that warm the caches. The last cache takes more than one to refill.
     fn trial(&self, calls: usize) -> f64 {
-        (self.run)(1);
+        (self.run)(2);
         let start = Instant::now();
         (self.run)(calls);
         start.elapsed().as_secs_f64() / calls as f64
@@ -56,10 +56,11 @@ pub fn race(contenders: &[Contender], budget: Duration) -> Vec<Timing> {
     let start = Instant::now();
     let mut trials = vec![Vec::new(); contenders.len()];
     let mut calls = vec![1; contenders.len()];
-    let mut round = 0;
+    let (mut order, mut rng) = (Vec::from_iter(0..contenders.len()), fastrand::Rng::with_seed(0));
     while trials.iter().any(|kept| kept.len() < FEWEST_TRIALS) || start.elapsed() < budget {
-        // The order turns, so that nobody always has the same place in a round.
-        for at in (0..contenders.len()).map(|at| (at + round) % contenders.len()) {
+        // Nobody may always follow the same contender, whose traces stay in the last cache.
+        rng.shuffle(&mut order);
+        for &at in &order {
             let seconds = contenders[at].trial(calls[at]);
             let enough = calls_per_trial(seconds);
             if 2 * calls[at] > enough {
@@ -68,7 +69,6 @@ pub fn race(contenders: &[Contender], budget: Duration) -> Vec<Timing> {
                 calls[at] = enough;
             }
         }
-        round += 1;
     }
     trials.into_iter().map(Timing::of).collect()
 }
