@@ -69,7 +69,7 @@ pub unsafe fn avx2_gather_windows(data: *mut u8, packed: *mut u8, windows: &[Win
 /// How many windows ahead a masked kernel prefetches.
 const AHEAD: usize = 32;
 /// A list of fewer windows is taken to be in the first cache.
-const PREFETCH_FROM: usize = 512;
+const PREFETCH_FROM: usize = 192;
 
 /// Masked accesses do not start the CPU's own prefetching, and without this run three times slower from memory.
 #[inline(always)]

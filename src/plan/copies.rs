@@ -11,6 +11,8 @@ use crate::layout::{Index, Layout, Shape};
 
 /// From this many blocks on, a row is long enough to be the inner loop.
 pub(super) const LONG_ROW: usize = 3;
+/// So is any row of blocks this wide, which memory serves best in order.
+const WIDE_BLOCK: usize = 64;
 /// Fewer items than this do not repay a kernel call for each column.
 const FEWEST_FOR_COLUMNS: usize = 3;
 
@@ -48,7 +50,9 @@ impl Copies {
         let method = match layout.shape() {
             Shape::Run if stride == size as isize => Method::Contiguous,
             Shape::Run => Method::Blocks(Column::new(size, stride, size)),
-            Shape::Repeat { count, stride: step, item: block } if block.is_run() && *count >= LONG_ROW => {
+            Shape::Repeat { count, stride: step, item: block }
+                if block.is_run() && (*count >= LONG_ROW || block.size() >= WIDE_BLOCK) =>
+            {
                 let width = block.size();
                 let (packed_step, packed_row) = (width as isize, size as isize);
                 let grid = Grid { width, data_step: *step, packed_step, data_row: stride, packed_row, list_len: 0 };
