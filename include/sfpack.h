@@ -67,6 +67,7 @@ typedef int PetscInt;
 struct _n_PetscSFPack;
 struct _n_PetscSFPackOpt;
 struct _n_sfpack_plan;
+struct _n_sfpack_forest;
 
 #define SFPACK_VERSION "0.1.0"
 
@@ -122,6 +123,25 @@ struct _n_sfpack_plan;
 #define sfpack_plan_reduce_range sfpack_plan_reduce_range_int64
 #define sfpack_plan_fetch_range sfpack_plan_fetch_range_int64
 #define sfpack_plan_copy sfpack_plan_copy_int64
+#define sfpack_forest_create sfpack_forest_create_int64
+#define sfpack_forest_create_global sfpack_forest_create_global_int64
+#define sfpack_forest_create_from_lists sfpack_forest_create_from_lists_int64
+#define sfpack_forest_destroy sfpack_forest_destroy_int64
+#define sfpack_comm_share_memory sfpack_comm_share_memory_int64
+#define sfpack_forest_get_degrees sfpack_forest_get_degrees_int64
+#define sfpack_forest_get_sizes sfpack_forest_get_sizes_int64
+#define sfpack_forest_get_lists sfpack_forest_get_lists_int64
+#define sfpack_forest_describe sfpack_forest_describe_int64
+#define sfpack_forest_bcast_begin sfpack_forest_bcast_begin_int64
+#define sfpack_forest_bcast_end sfpack_forest_bcast_end_int64
+#define sfpack_forest_reduce_begin sfpack_forest_reduce_begin_int64
+#define sfpack_forest_reduce_end sfpack_forest_reduce_end_int64
+#define sfpack_forest_fetch_begin sfpack_forest_fetch_begin_int64
+#define sfpack_forest_fetch_end sfpack_forest_fetch_end_int64
+#define sfpack_forest_gather_begin sfpack_forest_gather_begin_int64
+#define sfpack_forest_gather_end sfpack_forest_gather_end_int64
+#define sfpack_forest_scatter_begin sfpack_forest_scatter_begin_int64
+#define sfpack_forest_scatter_end sfpack_forest_scatter_end_int64
 #else
 #define SFPACK_SYMBOL(name) name
 #endif
@@ -134,6 +154,18 @@ struct _n_sfpack_plan;
 #define SFPACK_BUFFER_LEAF 1
 
 #define SFPACK_BUFFER_SELF 2
+
+/**
+ * The sides of a forest.
+ */
+#define SFPACK_SIDE_ROOTS 0
+
+#define SFPACK_SIDE_LEAVES 1
+
+/**
+ * The consecutive tags that sfpack_forest_create_from_lists takes.
+ */
+#define SFPACK_FOREST_TAGS 4
 
 /**
  * A link: a unit with its kernels and buffers.
@@ -223,6 +255,11 @@ typedef struct {
  * A plan for an MPI datatype.
  */
 typedef struct _n_sfpack_plan *sfpack_plan;
+
+/**
+ * A star forest: leaves that each refer to one root on some rank. One thread at a time may use it.
+ */
+typedef struct _n_sfpack_forest *sfpack_forest;
 
 #ifdef __cplusplus
 extern "C" {
@@ -576,6 +613,166 @@ PetscErrorCode sfpack_plan_copy(sfpack_plan from_plan,
                                 sfpack_plan to_plan,
                                 void *to,
                                 int64_t to_count);
+
+/**
+ * Collective. This rank has root_count roots. Its leaf i is entry positions[i] of a leaf array, or entry i
+ * if positions is null, and refers to root indices[i] of rank ranks[i]. A mistake on any rank is an error
+ * on all.
+ */
+PetscErrorCode sfpack_forest_create(MPI_Comm comm,
+                                    PetscInt root_count,
+                                    PetscInt leaf_count,
+                                    const PetscInt *positions,
+                                    const int *ranks,
+                                    const PetscInt *indices,
+                                    sfpack_forest *forest);
+
+/**
+ * Collective. The same, with indices that count through all ranks' roots in rank order.
+ */
+PetscErrorCode sfpack_forest_create_global(MPI_Comm comm,
+                                           PetscInt root_count,
+                                           PetscInt leaf_count,
+                                           const PetscInt *positions,
+                                           const PetscInt *indices,
+                                           sfpack_forest *forest);
+
+/**
+ * Makes a forest from lists that already agree, without communication. Rank root_ranks[r] has leaves on our
+ * roots root_indices[root_offsets[r] .. root_offsets[r+1]), and rank leaf_ranks[r] owns the roots of our
+ * leaves at leaf_indices[leaf_offsets[r] .. leaf_offsets[r+1]). Entry k of a list pairs with entry k of the
+ * other rank's. The forest uses comm itself, with SFPACK_FOREST_TAGS tags from tag on.
+ */
+PetscErrorCode sfpack_forest_create_from_lists(MPI_Comm comm,
+                                               int tag,
+                                               PetscInt root_count,
+                                               int root_lists,
+                                               const int *root_ranks,
+                                               const PetscInt *root_offsets,
+                                               const PetscInt *root_indices,
+                                               int leaf_lists,
+                                               const int *leaf_ranks,
+                                               const PetscInt *leaf_offsets,
+                                               const PetscInt *leaf_indices,
+                                               sfpack_forest *forest);
+
+/**
+ * Frees a forest, which may be null, and nulls *forest. It waits for no other rank, and is safe after
+ * MPI_Finalize. An operation that has not ended is PETSC_ERR_ARG_WRONGSTATE.
+ */
+PetscErrorCode sfpack_forest_destroy(sfpack_forest *forest);
+
+/**
+ * Collective. Lets the ranks of comm that share a node exchange through shared memory. Each process joins
+ * one such group, for good. The first collective creation of a forest on a communicator does this too.
+ */
+PetscErrorCode sfpack_comm_share_memory(MPI_Comm comm);
+
+/**
+ * Gives the number of leaves, on all ranks, that refer to each of this rank's roots.
+ */
+PetscErrorCode sfpack_forest_get_degrees(sfpack_forest forest, PetscInt *degrees);
+
+/**
+ * Gives the number of ranks that a side, an SFPACK_SIDE_ constant, has edges with, and the number of edges.
+ */
+PetscErrorCode sfpack_forest_get_sizes(sfpack_forest forest, int side, int *lists, PetscInt *edges);
+
+/**
+ * Gives a side as sfpack_forest_create_from_lists takes it, by ascending rank. With the sizes above, the arrays
+ * have room for lists ranks, lists + 1 offsets and edges indices.
+ */
+PetscErrorCode sfpack_forest_get_lists(sfpack_forest forest,
+                                       int side,
+                                       int *ranks,
+                                       PetscInt *offsets,
+                                       PetscInt *indices);
+
+/**
+ * Describes this rank's lists, their plans and their transports, in lines for people. It writes as snprintf
+ * does, and stores the capacity for the whole text in *needed, unless that is null.
+ */
+PetscErrorCode sfpack_forest_describe(sfpack_forest forest, char *text, size_t capacity, size_t *needed);
+
+/**
+ * Starts setting each leaf to op(leaf, its root).
+ *
+ * All ranks begin the operations of a forest in the same order, and no Begin waits for another rank. The arrays
+ * hold units, one extent apart, and belong to the operation until its End. They may be the same array, or null
+ * on a side without edges. op is predefined or the user's own.
+ */
+PetscErrorCode sfpack_forest_bcast_begin(sfpack_forest forest,
+                                         MPI_Datatype unit,
+                                         const void *roots,
+                                         void *leaves,
+                                         MPI_Op op);
+
+/**
+ * Ends the oldest operation of its kind that began with these arguments. Operations may end in any order.
+ */
+PetscErrorCode sfpack_forest_bcast_end(sfpack_forest forest,
+                                       MPI_Datatype unit,
+                                       const void *roots,
+                                       void *leaves,
+                                       MPI_Op op);
+
+/**
+ * Starts setting each root to op(root, leaf) for each of its leaves: this rank's first, then by ascending rank.
+ */
+PetscErrorCode sfpack_forest_reduce_begin(sfpack_forest forest,
+                                          MPI_Datatype unit,
+                                          const void *leaves,
+                                          void *roots,
+                                          MPI_Op op);
+
+/**
+ * Ends it, as sfpack_forest_bcast_end does.
+ */
+PetscErrorCode sfpack_forest_reduce_end(sfpack_forest forest,
+                                        MPI_Datatype unit,
+                                        const void *leaves,
+                                        void *roots,
+                                        MPI_Op op);
+
+/**
+ * Starts a reduction that also stores in fetched, which is laid out as leaves, what each leaf found in its root.
+ */
+PetscErrorCode sfpack_forest_fetch_begin(sfpack_forest forest,
+                                         MPI_Datatype unit,
+                                         void *roots,
+                                         const void *leaves,
+                                         void *fetched,
+                                         MPI_Op op);
+
+/**
+ * Ends it, as sfpack_forest_bcast_end does. It waits for the owners of the roots to end this fetch or a later one.
+ */
+PetscErrorCode sfpack_forest_fetch_end(sfpack_forest forest,
+                                       MPI_Datatype unit,
+                                       void *roots,
+                                       const void *leaves,
+                                       void *fetched,
+                                       MPI_Op op);
+
+/**
+ * Starts copying each leaf to an entry of its own on its root's rank: by root, then by rank, then by leaf.
+ */
+PetscErrorCode sfpack_forest_gather_begin(sfpack_forest forest, MPI_Datatype unit, const void *leaves, void *gathered);
+
+/**
+ * Ends it, as sfpack_forest_bcast_end does.
+ */
+PetscErrorCode sfpack_forest_gather_end(sfpack_forest forest, MPI_Datatype unit, const void *leaves, void *gathered);
+
+/**
+ * Starts the reverse of a gather.
+ */
+PetscErrorCode sfpack_forest_scatter_begin(sfpack_forest forest, MPI_Datatype unit, const void *gathered, void *leaves);
+
+/**
+ * Ends it, as sfpack_forest_bcast_end does.
+ */
+PetscErrorCode sfpack_forest_scatter_end(sfpack_forest forest, MPI_Datatype unit, const void *gathered, void *leaves);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -6,6 +6,8 @@
 #[cfg(feature = "mpi")]
 pub mod capi;
 pub mod error;
+#[cfg(feature = "mpi")]
+pub mod forest;
 pub mod kernel;
 pub mod layout;
 #[cfg(feature = "mpi")]
@@ -15,5 +17,7 @@ pub mod memory;
 pub mod mpi;
 pub mod plan;
 pub mod report;
+#[cfg(feature = "mpi")]
+mod transport;
 #[cfg(feature = "mpi")]
 pub mod typed;

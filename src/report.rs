@@ -13,6 +13,11 @@ pub static INDEX_PLANS: Tally = Tally::new();
 pub static INDEX_CALLS: Tally = Tally::new();
 pub static TYPE_PLANS: Tally = Tally::new();
 pub static TYPE_CALLS: Tally = Tally::new();
+pub static FORESTS: Tally = Tally::new();
+/// With the bytes of a rank's own edges.
+pub static EXCHANGES: Tally = Tally::new();
+pub static SHARED_MESSAGES: Tally = Tally::new();
+pub static MPI_MESSAGES: Tally = Tally::new();
 
 /// Counts events and their bytes, while the report is on.
 pub struct Tally {
@@ -58,7 +63,9 @@ extern "C" fn print() {
     let level = Level::current().map_or("no".into(), |level| level.name().to_string_lossy());
     let text = format!(
         "sfpack {} in process {}, {level} kernels\n  pack ABI: {} links, {} plans, {} kernel calls, {} bytes\n  \
-         datatypes: {} plans, {} calls, {} bytes\n",
+         datatypes: {} plans, {} calls, {} bytes\n  \
+         forests: {} made, {} operations, {} bytes within the rank, \
+         {} messages of {} bytes through shared memory, {} of {} bytes through MPI\n",
         env!("CARGO_PKG_VERSION"),
         std::process::id(),
         LINKS.events(),
@@ -68,6 +75,13 @@ extern "C" fn print() {
         TYPE_PLANS.events(),
         TYPE_CALLS.events(),
         TYPE_CALLS.bytes(),
+        FORESTS.events(),
+        EXCHANGES.events(),
+        EXCHANGES.bytes(),
+        SHARED_MESSAGES.events(),
+        SHARED_MESSAGES.bytes(),
+        MPI_MESSAGES.events(),
+        MPI_MESSAGES.bytes(),
     );
     // One write keeps the lines of several ranks apart. There is nobody to tell if it fails.
     let _ = std::io::stderr().write_all(text.as_bytes());

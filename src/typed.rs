@@ -10,9 +10,6 @@ use crate::mpi::Datatype;
 use crate::plan::{Sides, Typed, Unit, transfer};
 use crate::report;
 
-/// No object lies this close to the null pointer.
-const FIRST_ADDRESS: isize = 4096;
-
 pub struct TypePlan {
     unit: Arc<Unit>,
     pub lower_bound: isize,
@@ -90,25 +87,17 @@ impl TypePlan {
 
     #[inline(always)]
     fn kernels(&self, work: Work) -> Result<&'static Kernels> {
-        let operations = self.unit.operations;
-        let (op, fetches) = match work {
-            Work::Pack => return Ok(&operations.pack),
-            Work::Unpack(op) => (op, false),
-            Work::Fetch(op) => (op, true),
-        };
-        match operations.get(op, fetches) {
-            Some(kernels) => Ok(kernels),
-            // A rank whose share is empty makes the same calls as the others.
-            None if self.unit.size() == 0 => Ok(operations.insert()),
-            None => Err(lacks(op)),
+        match work {
+            Work::Pack => Ok(&self.unit.operations.pack),
+            Work::Unpack(op) => self.unit.kernels(op, false),
+            Work::Fetch(op) => self.unit.kernels(op, true),
         }
     }
 
     /// Refuses a null base, unless the type holds absolute addresses and it is `MPI_BOTTOM`.
     #[inline(always)]
     fn ensure_addressed(&self, data: Data, name: &str) -> Result {
-        let is_absolute = || self.unit.stream().layout().bounds().start >= FIRST_ADDRESS;
-        ensure!(!data.base.is_null() || is_absolute(), Null, "{name} is null");
+        ensure!(!data.base.is_null() || self.unit.is_absolute(), Null, "{name} is null");
         Ok(())
     }
 
@@ -192,11 +181,6 @@ impl TypePlan {
     pub fn heap_size(&self) -> usize {
         size_of::<Self>() + self.unit.heap_size()
     }
-}
-
-#[cold]
-fn lacks(op: Op) -> Error {
-    error!(Unsupported, "the datatype has no {}: it must be built from one predefined type that has", op.mpi_name())
 }
 
 #[cold]

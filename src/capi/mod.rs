@@ -20,6 +20,8 @@ mod arguments;
 pub mod cache;
 pub mod compare;
 mod fence;
+pub mod forest;
+pub mod forest_moves;
 mod fortran;
 mod fortran_arrays;
 mod fortran_kernels;

@@ -3,7 +3,7 @@
 use std::ffi::{c_int, c_void};
 
 use crate::link::Link;
-pub use crate::mpi::{MPI_Datatype, MPI_Op};
+pub use crate::mpi::{MPI_Comm, MPI_Datatype, MPI_Op};
 use crate::plan::IndexPlan;
 
 pub type PetscErrorCode = c_int;

@@ -7,7 +7,7 @@ use super::Level;
 use super::action::{Action, Gather};
 use super::chunk::{B1, B2, B4, B8, B16, B32, B64};
 use super::mover::{Ends, Exact, Lanes, Long, Mover};
-use super::walk::{Grid, IndexedKernel, Isa, PiecesKernel, Portable, StridedKernel};
+use super::walk::{Grid, IndexedKernel, Isa, PairedKernel, PiecesKernel, Portable, StridedKernel};
 use super::window::{ShuffleKernel, WindowsKernel};
 #[cfg(target_arch = "x86_64")]
 use super::x86::{self, Avx2, Avx512};
@@ -53,6 +53,8 @@ impl Class {
 pub struct Kernels {
     strided: [StridedKernel; CLASS_STARTS.len()],
     indexed: [IndexedKernel; CLASS_STARTS.len()],
+    /// Only for the actions that a rank applies to itself most: inserts and sums.
+    paired: [Option<PairedKernel>; CLASS_STARTS.len()],
     pub pieces: Option<[PiecesKernel; PIECE_CLASSES]>,
     pub shuffle: Option<ShuffleKernel>,
     pub windows: Option<WindowsKernel>,
@@ -128,6 +130,12 @@ impl Kernels {
         unsafe { self.indexed[class.slot()](data, packed, count, indices, grid) }
     }
 
+    /// The [paired](super::walk::paired) walk for blocks of `width` bytes, if there is one.
+    #[inline(always)]
+    pub fn paired(&self, width: usize) -> Option<PairedKernel> {
+        self.paired[Class::of(width).slot()]
+    }
+
     /// Acts on one block.
     ///
     /// # Safety
@@ -143,6 +151,7 @@ impl Kernels {
         Self {
             strided: [Portable::strided::<M>(); CLASS_STARTS.len()],
             indexed: [Portable::indexed::<M>(); CLASS_STARTS.len()],
+            paired: [None; CLASS_STARTS.len()],
             pieces: None,
             shuffle: None,
             windows: None,
@@ -185,12 +194,12 @@ impl Kernels {
         table.cover_with_pieces::<Portable, Ends<A, B4, B4>>();
         table.cover_with_pieces::<Portable, Ends<A, B8, B8>>();
         table.cover_with_pieces::<Portable, Ends<A, B16, B16>>();
-        table.cover::<Portable, Ends<A, B16, B8>>();
-        table.cover::<Portable, Exact<A, B1>>();
-        table.cover::<Portable, Exact<A, B2>>();
-        table.cover::<Portable, Exact<A, B4>>();
-        table.cover::<Portable, Exact<A, B8>>();
-        table.cover::<Portable, Exact<A, B16>>();
+        table.cover_tuned::<Portable, Ends<A, B16, B8>>();
+        table.cover_tuned::<Portable, Exact<A, B1>>();
+        table.cover_tuned::<Portable, Exact<A, B2>>();
+        table.cover_tuned::<Portable, Exact<A, B4>>();
+        table.cover_tuned::<Portable, Exact<A, B8>>();
+        table.cover_tuned::<Portable, Exact<A, B16>>();
         table.fill_from_32::<Portable, A>();
         with_wider_vectors!(table, level, A: Avx2 => fill_from_32, Avx512 => fill_from_64);
         #[cfg(target_arch = "x86_64")]
@@ -226,15 +235,15 @@ impl Kernels {
 
     fn fill_from_32<I: Isa, A: Action>(&mut self) {
         self.cover_with_pieces::<I, Ends<A, B32, B32>>();
-        self.cover::<I, Ends<A, B32, B16>>();
-        self.cover::<I, Exact<A, B32>>();
+        self.cover_tuned::<I, Ends<A, B32, B16>>();
+        self.cover_tuned::<I, Exact<A, B32>>();
         self.fill_from_64::<I, A>();
     }
 
     fn fill_from_64<I: Isa, A: Action>(&mut self) {
         self.cover_with_pieces::<I, Long<A>>();
         self.cover_with_pieces::<I, Ends<A, B64, B64>>();
-        self.cover::<I, Ends<A, B64, B16>>();
+        self.cover_tuned::<I, Ends<A, B64, B16>>();
     }
 
     fn cover<I: Isa, M: Mover>(&mut self) {
@@ -244,8 +253,15 @@ impl Kernels {
         }
     }
 
-    fn cover_with_pieces<I: Isa, M: Mover>(&mut self) {
+    fn cover_tuned<I: Isa, M: Mover>(&mut self) {
         self.cover::<I, M>();
+        if const { adds_widths::<M>() && !M::Action::WRITES_PACKED } {
+            install(&mut self.paired, &CLASS_STARTS, M::NARROWEST, M::WIDEST, Some(I::paired::<M>()));
+        }
+    }
+
+    fn cover_with_pieces<I: Isa, M: Mover>(&mut self) {
+        self.cover_tuned::<I, M>();
         if const { suits::<M>() } {
             let slots = self.pieces.as_mut().map_or(&mut [][..], |slots| slots);
             install(slots, &PIECE_STARTS, M::NARROWEST, M::WIDEST, I::pieces::<M>());
@@ -257,6 +273,7 @@ impl Kernels {
     pub(super) fn addresses(&self) -> impl Iterator<Item = usize> {
         let strided = self.strided.iter().map(|&kernel| kernel as usize);
         let indexed = self.indexed.iter().map(|&kernel| kernel as usize);
-        strided.chain(indexed).chain(self.pieces.iter().flatten().map(|&kernel| kernel as usize))
+        let paired = self.paired.iter().flatten().map(|&kernel| kernel as usize);
+        strided.chain(indexed).chain(paired).chain(self.pieces.iter().flatten().map(|&kernel| kernel as usize))
     }
 }

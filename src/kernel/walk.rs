@@ -1,4 +1,4 @@
-//! The three ways to visit blocks: by strides, by an index list, and by a list of pieces.
+//! The ways to visit blocks: by strides, by one or two index lists, and by a list of pieces.
 //!
 //! Each applies its mover to one block after another, so repeats give the plain loop's result.
 
@@ -31,6 +31,8 @@ pub struct Piece {
 pub type StridedKernel = unsafe fn(*mut u8, *mut u8, usize, usize, &Grid);
 /// Arguments: data, packed, blocks, their indices, grid.
 pub type IndexedKernel = unsafe fn(*mut u8, *mut u8, usize, *const Index, &Grid);
+/// Arguments: data, packed, blocks, their indices on each side, their width.
+pub type PairedKernel = unsafe fn(*mut u8, *mut u8, usize, *const Index, *const Index, usize);
 /// Arguments: data, packed, pieces.
 pub type PiecesKernel = unsafe fn(*mut u8, *mut u8, &[Piece]);
 
@@ -38,6 +40,7 @@ pub type PiecesKernel = unsafe fn(*mut u8, *mut u8, &[Piece]);
 pub trait Isa {
     fn strided<M: Mover>() -> StridedKernel;
     fn indexed<M: Mover>() -> IndexedKernel;
+    fn paired<M: Mover>() -> PairedKernel;
     fn pieces<M: Mover>() -> PiecesKernel;
 }
 
@@ -69,6 +72,19 @@ macro_rules! isa {
             }
 
             #[$attribute]
+            unsafe fn paired<M: Mover>(
+                data: *mut u8,
+                packed: *mut u8,
+                count: usize,
+                in_data: *const $crate::layout::Index,
+                in_packed: *const $crate::layout::Index,
+                width: usize,
+            ) {
+                // SAFETY: the caller keeps the walk's contract.
+                unsafe { walk::paired::<M>(data, packed, count, in_data, in_packed, width) }
+            }
+
+            #[$attribute]
             unsafe fn pieces<M: Mover>(data: *mut u8, packed: *mut u8, pieces: &[Piece]) {
                 // SAFETY: the caller keeps the walk's contract.
                 unsafe { walk::pieces::<M>(data, packed, pieces) }
@@ -80,6 +96,9 @@ macro_rules! isa {
                 }
                 fn indexed<M: Mover>() -> walk::IndexedKernel {
                     indexed::<M>
+                }
+                fn paired<M: Mover>() -> walk::PairedKernel {
+                    paired::<M>
                 }
                 fn pieces<M: Mover>() -> walk::PiecesKernel {
                     pieces::<M>
@@ -142,9 +161,17 @@ fn prefetch<M: Mover>(block: *const u8, width: usize) {
     let _ = (block, width, M::WIDEST);
 }
 
-/// Calls `visit` on `i..count`, four to a loop iteration where the mover is only a few instructions.
+/// Calls `visit` on `0..count`, four to a loop iteration where the mover is only a few instructions.
+/// If the blocks are `far`, it calls `prefetch` on later ones instead of unrolling.
 #[inline(always)]
-fn for_each_block<M: Mover>(mut i: usize, count: usize, mut visit: impl FnMut(usize)) {
+fn for_each_block<M: Mover>(count: usize, far: bool, prefetch: impl Fn(usize), visit: impl Fn(usize)) {
+    let mut i = 0;
+    while far && i + AHEAD < count {
+        prefetch(i + AHEAD);
+        visit(i);
+        i += 1;
+        keep_loop_as_written();
+    }
     if M::WIDEST <= 32 {
         while i + 4 <= count {
             visit(i);
@@ -252,18 +279,46 @@ unsafe fn indexed_loop<M: Mover>(data: *mut u8, packed: *mut u8, count: usize, i
     // SAFETY: by the contract; only indices below `count` are read.
     unsafe {
         let place = |i: usize| data.wrapping_offset((*indices.add(i) as isize).wrapping_mul(grid.data_step));
-        let fetched =
-            if count.max(grid.list_len) * grid.width >= prefetch_from::<M>() { count.saturating_sub(AHEAD) } else { 0 };
-        for i in 0..fetched {
-            prefetch::<M>(place(i + AHEAD), grid.width);
-            M::block(place(i), packed.wrapping_offset(i as isize * grid.packed_step), grid.width);
-            keep_loop_as_written();
-        }
         for_each_block::<M>(
-            fetched,
             count,
+            count.max(grid.list_len) * grid.width >= prefetch_from::<M>(),
+            #[inline(always)]
+            |i| prefetch::<M>(place(i), grid.width),
             #[inline(always)]
             |i| M::block(place(i), packed.wrapping_offset(i as isize * grid.packed_step), grid.width),
+        );
+    }
+}
+
+/// Both sides are arrays of blocks, and block `i` is at entry `i` of each side's list.
+///
+/// # Safety
+/// Both lists have `count` entries, and every block meets the contract of [`Mover::block`].
+#[inline(always)]
+pub unsafe fn paired<M: Mover>(
+    data: *mut u8,
+    packed: *mut u8,
+    count: usize,
+    in_data: *const Index,
+    in_packed: *const Index,
+    width: usize,
+) {
+    let width = if M::WIDEST == M::NARROWEST { M::WIDEST } else { width };
+    // SAFETY: by the contract; only indices below `count` are read.
+    unsafe {
+        let place =
+            |base: *mut u8, list: *const Index, i: usize| base.wrapping_offset(*list.add(i) as isize * width as isize);
+        for_each_block::<M>(
+            count,
+            count * width >= prefetch_from::<M>(),
+            #[inline(always)]
+            |i| {
+                [place(data, in_data, i), place(packed, in_packed, i)]
+                    .into_iter()
+                    .for_each(|block| prefetch::<M>(block, width))
+            },
+            #[inline(always)]
+            |i| M::block(place(data, in_data, i), place(packed, in_packed, i), width),
         );
     }
 }

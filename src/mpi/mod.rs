@@ -3,7 +3,9 @@
 //! A handle is decoded once into a [`Description`], which holds no MPI resource. The [`Datatype`]
 //! that a handle [stands for](Datatype::of) adds the plan, made on first use.
 
+mod attribute;
 mod basic;
+mod comm;
 mod compile;
 mod contents;
 mod datatype;
@@ -13,23 +15,39 @@ mod lower;
 mod registry;
 mod runtime;
 
+pub use attribute::{at_finalize, new_key};
 pub use basic::{Basic, byte_handle};
+pub(crate) use comm::call;
+pub use comm::{Address, Comm, Request, ensure_length};
 pub use contents::{free, null_handle, unwrap};
 pub use datatype::Datatype;
 pub use description::{Description, Element};
-pub use mpi_sys::{MPI_Datatype, MPI_Op};
+pub use mpi_sys::{MPI_Comm, MPI_Datatype, MPI_Op};
 pub use registry::int64_couple;
 pub use runtime::{check, ensure_running, library_version};
 
-use crate::error::{Result, error};
+use crate::error::{Result, ensure, error};
 use crate::kernel::Op;
+
+unsafe extern "C" {
+    safe static sfpack_shim_ops: [MPI_Op; Op::ALL.len()];
+    safe static sfpack_shim_inert_ops: [MPI_Op; 2];
+}
+
+#[inline]
+pub fn handle_of(op: Op) -> MPI_Op {
+    sfpack_shim_ops[op as usize]
+}
+
+/// Refuses the handles, other than those of [`op_of`], that `MPI_Reduce_local` would abort on.
+pub fn ensure_user_op(handle: MPI_Op) -> Result {
+    ensure!(handle.0 as usize != 0 && !sfpack_shim_inert_ops.contains(&handle), Wrong, "op is null or MPI_NO_OP");
+    Ok(())
+}
 
 /// The operation that `handle` names, unless it is the user's own.
 #[inline]
 pub fn op_of(handle: MPI_Op) -> Option<Op> {
-    unsafe extern "C" {
-        safe static sfpack_shim_ops: [MPI_Op; Op::ALL.len()];
-    }
     sfpack_shim_ops.iter().position(|&known| known == handle).map(|at| Op::ALL[at])
 }
 

@@ -12,8 +12,9 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use mpi_sys::MPI_Comm;
 
+use super::attribute::{at_finalize, never_copy};
 use super::contents::{Envelope, ensure_usable, null_handle};
-use super::{Datatype, Description, MPI_Datatype, check, ensure_running, key_of};
+use super::{Datatype, Description, MPI_Datatype, call, check, ensure_running, key_of};
 use crate::error::{Result, ensure};
 
 const WAYS: usize = 4;
@@ -127,21 +128,11 @@ impl Registry {
     /// The key of our attribute, until MPI ends.
     fn keyval(&mut self) -> Result<Option<c_int>> {
         if let Phase::Unused = self.phase {
-            let (mut keyval, mut at_finalize) = (0, 0);
-            // SAFETY: MPI is running, and the callbacks have the types that it expects.
-            unsafe {
-                use mpi_sys::*;
-                check(
-                    "MPI_Type_create_keyval",
-                    MPI_Type_create_keyval(Some(never_copy), Some(forget), &mut keyval, null_mut()),
-                )?;
-                check(
-                    "MPI_Comm_create_keyval",
-                    MPI_Comm_create_keyval(Some(never_copy), Some(close), &mut at_finalize, null_mut()),
-                )?;
-                check("MPI_Comm_set_attr", MPI_Comm_set_attr(RSMPI_COMM_SELF, at_finalize, null_mut()))?;
-                check("MPI_Comm_free_keyval", MPI_Comm_free_keyval(&mut at_finalize))?;
-            }
+            let mut keyval = 0;
+            // SAFETY: MPI is running, and the callbacks have the types that it expects. A duplicate gets no
+            // attribute, and is decoded if it is ever used.
+            unsafe { call!(MPI_Type_create_keyval(Some(never_copy), Some(forget), &mut keyval, null_mut())) }?;
+            at_finalize(close)?;
             self.phase = Phase::Open { keyval };
         }
         Ok(if let Phase::Open { keyval } = self.phase { Some(keyval) } else { None })
@@ -179,23 +170,6 @@ impl Registry {
         }
         Ok(())
     }
-}
-
-/// A duplicate gets no attribute, and is decoded if it is ever used.
-///
-/// # Safety
-/// `copied` is writable.
-unsafe extern "C" fn never_copy<H>(
-    _: H,
-    _: c_int,
-    _: *mut c_void,
-    _: *mut c_void,
-    _: *mut c_void,
-    copied: *mut c_int,
-) -> c_int {
-    // SAFETY: by the contract.
-    unsafe { copied.write(0) };
-    0
 }
 
 /// Called when a derived type dies. MPI holds its own locks here, so this takes none of ours.

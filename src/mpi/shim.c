@@ -140,6 +140,15 @@ const int sfpack_shim_combiners[16] = {
   MPI_COMBINER_HVECTOR,       MPI_COMBINER_INDEXED,        MPI_COMBINER_HINDEXED, MPI_COMBINER_INDEXED_BLOCK,
   MPI_COMBINER_HINDEXED_BLOCK, MPI_COMBINER_STRUCT,        MPI_COMBINER_SUBARRAY, MPI_COMBINER_DARRAY};
 
+const MPI_Op sfpack_shim_inert_ops[] = {MPI_OP_NULL, MPI_NO_OP};
+
+int sfpack_shim_largest_tag(void) {
+  /* The least that the standard allows. */
+  int least = 32767, *largest = &least, found;
+  MPI_Comm_get_attr(MPI_COMM_WORLD, MPI_TAG_UB, &largest, &found);
+  return *largest;
+}
+
 /* As ArrayConstants in lower.rs. */
 const struct {
   int order_c, distribute_block, distribute_cyclic, default_argument;

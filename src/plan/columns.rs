@@ -97,11 +97,15 @@ impl Columns {
         Some(columns.checked_for_overlap(item, stride))
     }
 
-    /// For copies of `item` at indices times `scale`, which form `whole`.
+    /// For copies of `item` at any indices times `scale`.
+    pub fn of_unit(item: &Layout, scale: isize) -> Option<Self> {
+        Self::dense(item, scale)
+            .map(|columns| Self { disjoint: item.span() as isize <= scale && item.is_disjoint(), ..columns })
+    }
+
+    /// The same, for copies that form `whole`.
     pub fn listed(item: &Layout, scale: isize, whole: &Layout) -> Option<Self> {
-        let mut columns = Self::dense(item, scale)?;
-        columns.disjoint = (item.span() as isize <= scale && item.is_disjoint()) || whole.is_disjoint();
-        Some(columns)
+        Self::of_unit(item, scale).map(|columns| Self { disjoint: columns.disjoint || whole.is_disjoint(), ..columns })
     }
 
     /// For units that have the same holes on both sides, if each lies within its own `extent`.

@@ -63,13 +63,24 @@ impl IndexPlan {
     /// The program for dense units of `unit` bytes, unless the two sides may overlap.
     #[inline(always)]
     pub(super) fn program(&self, unit: usize, level: Level, sides: Sides) -> Option<&Program> {
-        let scaled = match self.programs.get() {
-            Some(first) if first.unit == unit && first.level == level => first,
-            _ => self.find_or_add(unit, level)?,
-        };
+        let scaled = self.scaled(unit, level)?;
         let packed = sides.packed.addr().wrapping_sub(sides.data.addr()) as isize;
         let apart = packed >= scaled.bounds.end || packed <= scaled.bounds.start - scaled.program.size() as isize;
         apart.then_some(&scaled.program)
+    }
+
+    /// The same, for sides that are known to be apart.
+    #[inline(always)]
+    pub(super) fn program_for(&self, unit: usize, level: Level) -> Option<&Program> {
+        self.scaled(unit, level).map(|scaled| &scaled.program)
+    }
+
+    #[inline(always)]
+    fn scaled(&self, unit: usize, level: Level) -> Option<&Scaled> {
+        match self.programs.get() {
+            Some(first) if first.unit == unit && first.level == level => Some(first),
+            _ => self.find_or_add(unit, level),
+        }
     }
 
     #[inline(never)]

@@ -1,8 +1,12 @@
 //! One datatype with its operations: the unit of index lists, and the plan of a datatype.
 
+use std::ops::Range;
+use std::sync::OnceLock;
+
 use super::columns::{Column, Columns};
 use super::{IndexPlan, Sides, Stream, Typed, transfer, unplanned};
-use crate::kernel::{Kernels, Level, Operations, Scalar};
+use crate::error::{Error, Result, error};
+use crate::kernel::{Kernels, Level, Op, Operations, Scalar};
 use crate::layout::{Index, Layout};
 
 pub struct Unit {
@@ -11,6 +15,8 @@ pub struct Unit {
     /// Where reductions find their lanes, if a lane has a hole inside.
     lanes: Option<Box<Stream>>,
     entries: Entries,
+    /// From units at indices to their stream, for a unit that is not dense. Made on first use.
+    to_stream: OnceLock<Option<Columns>>,
 }
 
 /// How to reach units that lie one extent apart on both sides.
@@ -34,7 +40,13 @@ impl Unit {
             Columns::mirrored(&layout, extent as usize).map_or(Entries::Streamed, Entries::Columns)
         };
         let stream = |layout| Stream::new(layout, extent, operations.level);
-        Self { operations, stream: stream(layout), lanes: lanes.map(|lanes| stream(lanes).into()), entries }
+        Self {
+            operations,
+            stream: stream(layout),
+            lanes: lanes.map(|lanes| stream(lanes).into()),
+            entries,
+            to_stream: OnceLock::new(),
+        }
     }
 
     /// The stream for copies.
@@ -61,6 +73,39 @@ impl Unit {
     #[inline(always)]
     pub fn extent(&self) -> isize {
         self.stream.extent()
+    }
+
+    /// Whether an array of units is its own stream.
+    #[inline(always)]
+    pub fn is_dense(&self) -> bool {
+        matches!(self.entries, Entries::Dense(_))
+    }
+
+    /// Whether the unit holds absolute addresses, so that its base may be null, as `MPI_BOTTOM` is.
+    #[inline]
+    pub fn is_absolute(&self) -> bool {
+        // No object lies closer to the null pointer.
+        self.stream.layout().bounds().start >= 4096
+    }
+
+    /// The kernels that unpack or `fetch` with `op`.
+    #[inline(always)]
+    pub fn kernels(&self, op: Op, fetch: bool) -> Result<&'static Kernels> {
+        #[cold]
+        fn lacks(scalar: Scalar, op: Op) -> Error {
+            match scalar {
+                Scalar::Opaque => {
+                    error!(Unsupported, "the datatype has no {}: it is not built from one numeric type", op.mpi_name())
+                }
+                _ => error!(Unsupported, "the datatype has no {}: its elements do not take that op", op.mpi_name()),
+            }
+        }
+        match self.operations.get(op, fetch) {
+            Some(kernels) => Ok(kernels),
+            // A rank whose share is empty makes the same calls as the others.
+            None if self.size() == 0 => Ok(self.operations.insert()),
+            None => Err(lacks(self.operations.scalar, op)),
+        }
     }
 
     pub fn heap_size(&self) -> usize {
@@ -104,6 +149,45 @@ impl Unit {
                 }
                 Entries::Columns(columns) => columns.run(kernels, sides, indices, count),
                 Entries::Streamed => self.run_streamed(kernels, sides, indices, count),
+            }
+        }
+    }
+
+    /// Applies `kernels` to some `entries` of a list, in turn, and to their stream at `sides.packed`.
+    ///
+    /// # Safety
+    /// As for [`run`](Self::run), with one or more bytes in a stream that is apart from the units.
+    #[inline]
+    pub unsafe fn run_listed(
+        &self,
+        kernels: &Kernels,
+        sides: Sides,
+        list: &[Index],
+        plan: Option<&IndexPlan>,
+        entries: Range<usize>,
+    ) {
+        let (size, indices) = (self.size(), &list[entries.clone()]);
+        // SAFETY: by the contract.
+        unsafe {
+            if let Entries::Dense(column) = &self.entries {
+                return match plan.and_then(|plan| plan.program_for(size, self.operations.level)) {
+                    Some(program) if indices.len() == list.len() => program.run(kernels, sides),
+                    Some(program) => {
+                        let bytes = entries.start * size..entries.end * size;
+                        program.run_range(kernels, sides.rewound(bytes.start), bytes);
+                    }
+                    None => unplanned::run(column, size, kernels, sides, indices),
+                };
+            }
+            let stream = self.stream_for(kernels);
+            let columns = self.to_stream.get_or_init(|| Columns::of_unit(self.stream.layout(), self.extent()));
+            match columns.as_ref().filter(|columns| columns.serves(kernels) && std::ptr::eq(stream, &self.stream)) {
+                Some(columns) => columns.run(kernels, sides, indices.as_ptr(), indices.len()),
+                None => {
+                    for (i, &index) in indices.iter().enumerate() {
+                        stream.run(kernels, sides.offset(index as isize * self.extent(), i * size), 1);
+                    }
+                }
             }
         }
     }

@@ -8,7 +8,19 @@ use std::path::Path;
 use cbindgen::{Builder, Config, DocumentationStyle, Language, Style};
 
 /// The files of `src/capi` that the header declares, in its order.
-const SOURCES: [&str; 9] = ["types", "info", "link", "kernels", "plan", "cache", "compare", "type_plan", "type_moves"];
+const SOURCES: [&str; 11] = [
+    "types",
+    "info",
+    "link",
+    "kernels",
+    "plan",
+    "cache",
+    "compare",
+    "type_plan",
+    "type_moves",
+    "forest",
+    "forest_moves",
+];
 const EXPORT: &str = "#[unsafe(export_name = symbol!(\"";
 
 /// The sources as cbindgen can read them, and the functions that they export.
@@ -39,7 +51,12 @@ fn generate(root: &Path) -> String {
 
     let mut config = config();
     config.export.exclude = ["PetscErrorCode", "PetscInt", "PetscMemType", "PetscCopyMode"].map(String::from).into();
-    let handles = [("Link", "_n_PetscSFPack"), ("IndexPlan", "_n_PetscSFPackOpt"), ("TypePlan", "_n_sfpack_plan")];
+    let handles = [
+        ("Link", "_n_PetscSFPack"),
+        ("IndexPlan", "_n_PetscSFPackOpt"),
+        ("TypePlan", "_n_sfpack_plan"),
+        ("Forest", "_n_sfpack_forest"),
+    ];
     config.export.rename = handles.map(|(ours, tag)| (ours.to_owned(), format!("struct {tag}"))).into();
 
     let renames: String = names.iter().map(|name| format!("#define {name} {name}_int64\n")).collect();

@@ -67,3 +67,4 @@ typedef int PetscInt;
 struct _n_PetscSFPack;
 struct _n_PetscSFPackOpt;
 struct _n_sfpack_plan;
+struct _n_sfpack_forest;

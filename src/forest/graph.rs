@@ -1,0 +1,181 @@
+//! From the ways to give a graph to its two-sided lists.
+
+use std::collections::HashMap;
+use std::ffi::c_int;
+
+use super::handshake::exchange;
+use super::side::{List, Side};
+use crate::error::{Result, ensure, error};
+use crate::layout::Index;
+use crate::memory;
+use crate::mpi::Comm;
+
+/// One rank's part of a star forest.
+pub struct Graph {
+    pub root_count: usize,
+    /// For each rank with leaves on our roots, those roots.
+    pub roots: Side,
+    /// For each rank that owns roots of our leaves, those leaves. Entry `k` pairs with entry `k` there.
+    pub leaves: Side,
+}
+
+/// The roots that a rank's leaves refer to.
+pub enum Remotes<'a> {
+    Pairs {
+        ranks: &'a [c_int],
+        indices: &'a [Index],
+    },
+    /// Indices into all ranks' roots in rank order.
+    Global(&'a [Index]),
+}
+
+/// What one rank knows by itself.
+pub struct Leaves<'a> {
+    pub root_count: usize,
+    /// Where each leaf is in its array, unless they are 0, 1, 2 and so on.
+    pub positions: Option<&'a [Index]>,
+    pub remotes: Remotes<'a>,
+}
+
+/// Ready lists: `ranks[r]` has `indices[offsets[r]..offsets[r + 1]]`.
+pub struct Lists<'a> {
+    pub ranks: &'a [c_int],
+    pub offsets: &'a [Index],
+    pub indices: &'a [Index],
+}
+
+/// The leaves whose roots one rank owns, and those roots.
+pub(super) struct Edges {
+    pub rank: c_int,
+    leaves: Vec<Index>,
+    pub roots: Vec<Index>,
+}
+
+impl Graph {
+    /// Collective, also for a rank whose `leaves` are an error. Only that rank, or the owner of a missing
+    /// root, gets one.
+    pub(super) fn discover(comm: Comm, is_global: bool, leaves: Result<Leaves>) -> Result<Result<Self>> {
+        let root_count = leaves.as_ref().map_or(0, |leaves| leaves.root_count);
+        let sizes = if is_global { comm.gather_all(root_count as i64)? } else { Vec::new() };
+        let edges = leaves.and_then(|leaves| leaves.by_owner(comm, sizes));
+        let referrers = exchange(comm, edges.as_deref().unwrap_or_default())?;
+        Ok(edges.and_then(|edges| {
+            let own = edges
+                .iter()
+                .find(|edges| edges.rank == comm.rank)
+                .map(|own| (own.rank, memory::collect(own.roots.iter().copied())));
+            let roots =
+                Side::new(referrers.into_iter().chain(own).map(|(rank, roots)| List::new(rank, roots)).collect());
+            Self::new(
+                root_count,
+                roots,
+                Side::new(edges.into_iter().map(|edges| List::new(edges.rank, edges.leaves)).collect()),
+            )
+        }))
+    }
+
+    pub fn from_lists(comm: Comm, root_count: usize, roots: Lists, leaves: Lists) -> Result<Self> {
+        let graph = Self::new(root_count, roots.to_side(comm, "root")?, leaves.to_side(comm, "leaf")?)?;
+        let [roots, leaves] = [&graph.roots, &graph.leaves].map(|side| side.list_for(comm.rank).map_or(0, List::len));
+        ensure!(roots == leaves, Size, "the lists for this rank itself have {roots} roots but {leaves} leaves");
+        Ok(graph)
+    }
+
+    fn new(root_count: usize, roots: Side, leaves: Side) -> Result<Self> {
+        for List { rank, bounds, .. } in &roots.lists {
+            let stray = if bounds.start < 0 { bounds.start } else { bounds.end - 1 };
+            let exists = bounds.start >= 0 && bounds.end as usize <= root_count;
+            ensure!(
+                exists,
+                OutOfRange,
+                "a leaf of rank {rank} refers to root {stray}, but there are {root_count} roots"
+            );
+        }
+        ensure!(leaves.bounds.start >= 0, OutOfRange, "a leaf has the negative position {}", leaves.bounds.start);
+        Ok(Self { root_count, roots, leaves })
+    }
+}
+
+fn ensure_rank(comm: Comm, rank: c_int) -> Result {
+    ensure!((0..comm.size).contains(&rank), OutOfRange, "there is no rank {rank} among {}", comm.size);
+    Ok(())
+}
+
+impl Leaves<'_> {
+    /// `sizes` are all ranks' numbers of roots, for global indices.
+    fn by_owner(&self, comm: Comm, mut sizes: Vec<i64>) -> Result<Vec<Edges>> {
+        match self.remotes {
+            Remotes::Pairs { ranks, indices } => {
+                self.group(comm, ranks.iter().zip(indices).map(|(&rank, &root)| Ok((rank, root))))
+            }
+            Remotes::Global(indices) => {
+                let mut total = 0i64;
+                for size in &mut sizes {
+                    total = total.saturating_add(*size);
+                    *size = total;
+                }
+                let (ends, mut rank, mut owned) = (sizes, 0, 0..0);
+                self.group(
+                    comm,
+                    indices.iter().map(|&global| {
+                        let global = global as isize as i64;
+                        if !owned.contains(&global) {
+                            ensure!(
+                                (0..total).contains(&global),
+                                OutOfRange,
+                                "there is no global root {global} among {total}"
+                            );
+                            rank = ends.partition_point(|&end| end <= global);
+                            owned = rank.checked_sub(1).map_or(0, |before| ends[before])..ends[rank];
+                        }
+                        Ok((rank as c_int, (global - owned.start) as Index))
+                    }),
+                )
+            }
+        }
+    }
+
+    fn group(&self, comm: Comm, remotes: impl Iterator<Item = Result<(c_int, Index)>>) -> Result<Vec<Edges>> {
+        // In front of the map, for neighbours that alternate.
+        let mut recent = [None; 64];
+        let (mut groups, mut places) = (Vec::<Edges>::new(), HashMap::new());
+        for (leaf, remote) in remotes.enumerate() {
+            let (rank, root) = remote?;
+            let place = match &mut recent[rank as usize % 64] {
+                Some((known, place)) if *known == rank => *place,
+                slot => {
+                    ensure_rank(comm, rank)?;
+                    let place = *places.entry(rank).or_insert(groups.len());
+                    if place == groups.len() {
+                        groups.push(Edges { rank, leaves: Vec::new(), roots: Vec::new() });
+                    }
+                    slot.insert((rank, place)).1
+                }
+            };
+            memory::push(&mut groups[place].leaves, self.positions.map_or(leaf as Index, |positions| positions[leaf]));
+            memory::push(&mut groups[place].roots, root);
+        }
+        let is_countable =
+            groups.iter().all(|edges| edges.rank == comm.rank || c_int::try_from(edges.roots.len()).is_ok());
+        ensure!(is_countable, Unsupported, "2^31 or more leaves refer to one other rank");
+        Ok(groups)
+    }
+}
+
+impl Lists<'_> {
+    fn to_side(&self, comm: Comm, name: &str) -> Result<Side> {
+        let list = |(&rank, ends): (&c_int, &[Index])| {
+            ensure_rank(comm, rank)?;
+            let indices = usize::try_from(ends[0]).ok().and_then(|start| self.indices.get(start..ends[1] as usize));
+            let indices = indices.ok_or_else(|| {
+                error!(OutOfRange, "the {name} offsets go from {} to {} at rank {rank}", ends[0], ends[1])
+            })?;
+            Ok(List::new(rank, memory::collect(indices.iter().copied())))
+        };
+        let side = Side::new(self.ranks.iter().zip(self.offsets.windows(2)).map(list).collect::<Result<_>>()?);
+        match side.lists.windows(2).find(|pair| pair[0].rank == pair[1].rank) {
+            Some(pair) => Err(error!(Wrong, "rank {} has two {name} lists", pair[0].rank)),
+            None => Ok(side),
+        }
+    }
+}

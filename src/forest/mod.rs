@@ -1,0 +1,124 @@
+//! Star forests: each leaf refers to one root on some rank, and data moves along those edges.
+//!
+//! The order of every write is fixed: a rank's own edges apply in Begin, and the others in End by
+//! ascending rank, each list in its order. So results depend on neither timing nor transport.
+
+mod context;
+mod exchange;
+mod graph;
+mod handshake;
+mod local;
+mod operation;
+mod side;
+mod view;
+mod worker;
+
+use std::ffi::c_int;
+
+use context::{Claim, Context};
+pub use exchange::{Call, Kind};
+pub use graph::{Graph, Leaves, Lists, Remotes};
+use local::JointRuns;
+use operation::{LANES, Operation};
+pub use side::Side;
+
+use crate::error::{Result, ensure};
+use crate::memory::Buffer;
+use crate::mpi::{Address, Comm};
+use crate::report;
+use crate::transport::{self, Inbox, Outbox};
+
+/// The consecutive tags that a forest takes.
+pub const TAGS: c_int = LANES as c_int * transport::TAGS;
+
+#[expect(clippy::vec_box, reason = "a large operation changes lists at every Begin and End")]
+pub struct Forest {
+    comm: Comm,
+    pub graph: Graph,
+    /// The roots as gather and scatter see them.
+    spread_roots: Option<Side>,
+    /// For our own edges with the roots, and with the spread roots.
+    joint_runs: [JointRuns; 2],
+    /// The other ranks that we have edges with, in ascending order.
+    peers: Vec<Peer>,
+    /// The entries of all lists for those.
+    remote_entries: usize,
+    uses: u64,
+    /// Oldest first.
+    pending: Vec<Box<Operation>>,
+    spare: Vec<Box<Operation>>,
+    bounce: Buffer,
+    /// Whether an exchange failed half-way. MPI may then still use its memory, which is never freed.
+    is_broken: bool,
+    /// Dropped last, since the peers use its communicator.
+    _claim: Option<Claim>,
+}
+
+struct Peer {
+    inboxes: [Inbox; LANES],
+    outboxes: [Outbox; LANES],
+}
+
+impl Forest {
+    /// Collective. If `leaves` or the graph is bad on any rank, every rank gets an error.
+    pub fn discover(comm: Comm, is_global: bool, leaves: Result<Leaves>) -> Result<Self> {
+        transport::ensure_open()?;
+        let context = Context::of(comm)?;
+        let graph = Graph::discover(context.comm, is_global, leaves)?;
+        let (graph, claim) = context.conclude(graph)?;
+        Ok(Self::new(claim.context.comm, claim.first, graph, Some(claim)))
+    }
+
+    /// Uses the [`TAGS`] tags from `tag` on, of the caller's own `comm`.
+    pub fn with_tags(comm: Comm, tag: c_int, graph: Graph) -> Result<Self> {
+        let last = comm.largest_tag() - (TAGS - 1);
+        ensure!((0..=last).contains(&tag), OutOfRange, "tag is {tag}, but must be from 0 to {last}");
+        Ok(Self::new(comm, tag, graph, None))
+    }
+
+    fn new(comm: Comm, tag: c_int, mut graph: Graph, claim: Option<Claim>) -> Self {
+        let mut remote: Vec<_> =
+            graph.roots.lists.iter_mut().chain(&mut graph.leaves.lists).filter(|list| list.rank != comm.rank).collect();
+        remote.sort_by_key(|list| list.rank);
+        let (mut peers, remote_entries) = (Vec::new(), remote.iter().map(|list| list.len()).sum());
+        for lists in remote.chunk_by_mut(|a, b| a.rank == b.rank) {
+            lists.iter_mut().for_each(|list| list.peer = Some(peers.len()));
+            let lanes = std::array::from_fn(|lane| Address {
+                comm,
+                rank: lists[0].rank,
+                tag: tag + lane as c_int * transport::TAGS,
+            });
+            peers.push(Peer { inboxes: lanes.map(Inbox::new), outboxes: lanes.map(Outbox::new) });
+        }
+        report::FORESTS.add(0);
+        Self {
+            comm,
+            graph,
+            spread_roots: None,
+            joint_runs: Default::default(),
+            peers,
+            remote_entries,
+            uses: 0,
+            pending: Vec::new(),
+            spare: Vec::new(),
+            bounce: Buffer::default(),
+            is_broken: false,
+            _claim: claim,
+        }
+    }
+
+    /// Succeeds if the forest may be dropped.
+    pub fn ensure_idle(&self) -> Result {
+        let pending = self.pending.len();
+        ensure!(pending == 0 || self.is_broken, WrongState, "the forest has {pending} operations that have not ended");
+        Ok(())
+    }
+}
+
+impl Drop for Forest {
+    fn drop(&mut self) {
+        if self.is_broken {
+            std::mem::forget((std::mem::take(&mut self.pending), std::mem::take(&mut self.peers)));
+        }
+    }
+}

@@ -1,0 +1,106 @@
+//! The roots or the leaves of one rank, as a list for each neighbour.
+
+use std::ffi::c_int;
+use std::ops::Range;
+
+use crate::error::{Result, ensure};
+use crate::layout::Index;
+use crate::memory;
+use crate::plan::IndexPlan;
+
+pub struct List {
+    pub rank: c_int,
+    pub indices: Vec<Index>,
+    /// The lowest index, and one past the highest.
+    pub bounds: Range<isize>,
+    /// Whether the indices count up by one.
+    pub is_run: bool,
+    /// Whether no other list of the side has an index within the bounds.
+    pub is_alone: bool,
+    pub plan: Option<IndexPlan>,
+    /// The place of `rank` among the forest's peers, unless it is this rank.
+    pub peer: Option<usize>,
+}
+
+pub struct Side {
+    /// By ascending rank. None is empty.
+    pub lists: Vec<List>,
+    pub bounds: Range<isize>,
+}
+
+impl List {
+    pub fn new(rank: c_int, mut indices: Vec<Index>) -> Self {
+        indices.shrink_to_fit();
+        let extremes = |(low, high): (Index, Index), &index: &Index| (low.min(index), high.max(index));
+        let (low, high) = indices.iter().fold((Index::MAX, Index::MIN), extremes);
+        let bounds = low as isize..(high as isize).saturating_add(1);
+        let is_run = bounds.len() == indices.len() && indices.is_sorted_by(|a, b| a < b);
+        Self { rank, indices, bounds, is_run, is_alone: false, plan: None, peer: None }
+    }
+
+    pub fn len(&self) -> usize {
+        self.indices.len()
+    }
+}
+
+impl Side {
+    pub fn new(mut lists: Vec<List>) -> Self {
+        lists.retain(|list| list.len() > 0);
+        lists.sort_unstable_by_key(|list| list.bounds.start);
+        let (start, mut end) = (lists.first().map_or(0, |list| list.bounds.start), 0);
+        for i in 0..lists.len() {
+            let ends_first = lists.get(i + 1).is_none_or(|next| lists[i].bounds.end <= next.bounds.start);
+            lists[i].is_alone = end <= lists[i].bounds.start && ends_first;
+            end = end.max(lists[i].bounds.end);
+        }
+        lists.sort_unstable_by_key(|list| list.rank);
+        Self { lists, bounds: start..end }
+    }
+
+    pub fn list_for(&self, rank: c_int) -> Option<&List> {
+        self.lists.binary_search_by_key(&rank, |list| list.rank).ok().map(|at| &self.lists[at])
+    }
+
+    /// The lists for other ranks, each with its peer.
+    #[inline]
+    pub fn remote(&self) -> impl Iterator<Item = (usize, &List)> {
+        self.lists.iter().filter_map(|list| Some((list.peer?, list)))
+    }
+
+    pub fn edges(&self) -> usize {
+        self.lists.iter().map(List::len).sum()
+    }
+
+    pub fn ensure_countable(&self) -> Result {
+        ensure!(Index::try_from(self.edges()).is_ok(), Overflow, "{} edges do not fit in a PetscInt", self.edges());
+        Ok(())
+    }
+
+    /// Plans the lists. One that cannot be planned is followed as it is.
+    pub fn plan(&mut self) {
+        for list in self.lists.iter_mut().filter(|list| !list.is_run && list.plan.is_none()) {
+            list.plan = IndexPlan::new(&list.indices, std::iter::once(list.len())).ok();
+        }
+    }
+
+    /// Counts each index's occurrences into `degrees`, which are zero.
+    pub fn count(&self, degrees: &mut [Index]) {
+        self.lists.iter().flat_map(|list| &list.indices).for_each(|&index| degrees[index as usize] += 1);
+    }
+
+    /// The side in which each edge has an entry of its own: by root, then by rank, then in list order.
+    pub fn spread(&self) -> Self {
+        let mut next = memory::collect(std::iter::repeat_n(0, self.bounds.end as usize));
+        self.count(&mut next);
+        next.iter_mut().fold(0, |start, degree| start + std::mem::replace(degree, start));
+        let mut take = |&root: &Index| {
+            next[root as usize] += 1;
+            next[root as usize] - 1
+        };
+        let spread = |list: &List| List {
+            peer: list.peer,
+            ..List::new(list.rank, memory::collect(list.indices.iter().map(&mut take)))
+        };
+        Self::new(self.lists.iter().map(spread).collect())
+    }
+}

@@ -1,0 +1,167 @@
+//! Applying one unit and one operation to the lists of an array.
+
+use std::ops::Range;
+
+use super::side::{List, Side};
+use crate::error::{Result, ensure};
+use crate::kernel::Kernels;
+use crate::layout::MAX_BYTES;
+use crate::memory::Buffer;
+use crate::mpi::{self, MPI_Datatype, MPI_Op, call};
+use crate::plan::{Sides, Unit};
+
+/// What combines an incoming unit with the one in place.
+#[derive(Clone, Copy)]
+pub enum Combine {
+    Kernels(&'static Kernels),
+    User { op: MPI_Op, unit: MPI_Datatype, fetches: bool },
+}
+
+impl Combine {
+    #[inline]
+    pub fn new(unit: &Unit, handle: MPI_Datatype, op: MPI_Op, fetches: bool) -> Result<Self> {
+        let Some(known) = mpi::op_of(op) else {
+            return mpi::ensure_user_op(op).map(|()| Self::User { op, unit: handle, fetches });
+        };
+        unit.kernels(known, fetches).map(Self::Kernels)
+    }
+}
+
+pub struct Worker<'a> {
+    pub unit: &'a Unit,
+    pub combine: Combine,
+    pub scratch: &'a mut Buffer,
+}
+
+/// The addresses that the units at `indices` of the array at `base` lie within.
+#[inline]
+pub fn footprint(unit: &Unit, base: *mut u8, indices: &Range<isize>) -> Range<usize> {
+    if indices.is_empty() {
+        return 0..0;
+    }
+    let (first, last, bounds) =
+        (indices.start * unit.extent(), (indices.end - 1) * unit.extent(), unit.stream().layout().bounds());
+    base.addr().wrapping_add_signed(first.min(last) + bounds.start)
+        ..base.addr().wrapping_add_signed(first.max(last) + bounds.end)
+}
+
+#[inline]
+pub fn are_apart(a: &Range<usize>, b: &Range<usize>) -> bool {
+    a.end <= b.start || b.end <= a.start
+}
+
+/// Succeeds if `base` can be the array of `side`.
+#[inline]
+pub fn ensure_reachable(unit: &Unit, side: &Side, base: *mut u8, name: &str) -> Result {
+    let reach = (side.bounds.end as usize).saturating_mul(unit.extent().unsigned_abs());
+    ensure!(reach <= MAX_BYTES, Overflow, "{name} would exceed 2^60 bytes");
+    ensure!(!base.is_null() || side.lists.is_empty() || unit.is_absolute(), Null, "{name} is null");
+    Ok(())
+}
+
+impl Worker<'_> {
+    #[inline]
+    pub fn replaces(&self) -> bool {
+        matches!(self.combine, Combine::Kernels(kernels) if kernels.copies)
+    }
+
+    /// The address of the units of `list`, if they lie there just as they travel.
+    #[inline]
+    pub fn as_block(&self, list: &List, base: *mut u8) -> Option<*mut u8> {
+        (list.is_run && self.unit.is_dense()).then(|| base.wrapping_offset(list.bounds.start * self.unit.extent()))
+    }
+
+    /// Applies `kernels` to some `entries` of `list` in the array at `base`, and their stream at `packed`.
+    ///
+    /// # Safety
+    /// Those units and their stream are valid and disjoint, and there is at least one byte.
+    #[inline]
+    pub unsafe fn run(&self, kernels: &Kernels, list: &List, entries: Range<usize>, base: *mut u8, packed: *mut u8) {
+        let size = self.unit.size();
+        // SAFETY: by the contract.
+        unsafe {
+            match self.as_block(list, base) {
+                Some(block) => kernels.block(block.wrapping_add(entries.start * size), packed, entries.len() * size),
+                None => self.unit.run_listed(
+                    kernels,
+                    Sides { data: base, packed },
+                    &list.indices,
+                    list.plan.as_ref(),
+                    entries,
+                ),
+            }
+        }
+    }
+
+    /// # Safety
+    /// As for [`run`](Self::run).
+    #[inline]
+    pub unsafe fn pack(&self, list: &List, entries: Range<usize>, base: *mut u8, packed: *mut u8) {
+        // SAFETY: by the contract.
+        unsafe { self.run(&self.unit.operations.pack, list, entries, base, packed) }
+    }
+
+    /// # Safety
+    /// As for [`run`](Self::run).
+    #[inline]
+    pub unsafe fn insert(&self, list: &List, entries: Range<usize>, base: *mut u8, packed: *mut u8) {
+        // SAFETY: by the contract.
+        unsafe { self.run(self.unit.operations.insert(), list, entries, base, packed) }
+    }
+
+    /// Combines the stream into the array. A fetch leaves the old units in the stream.
+    ///
+    /// # Safety
+    /// As for [`run`](Self::run).
+    #[inline]
+    pub unsafe fn combine(&mut self, list: &List, entries: Range<usize>, base: *mut u8, packed: *mut u8) -> Result {
+        // SAFETY: by the contract.
+        unsafe {
+            match self.combine {
+                Combine::Kernels(kernels) => self.run(kernels, list, entries, base, packed),
+                Combine::User { op, unit, fetches } => {
+                    self.call_user(op, unit, fetches, list, entries, Sides { data: base, packed })?
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// # Safety
+    /// As for [`run`](Self::run).
+    #[inline(never)]
+    unsafe fn call_user(
+        &mut self,
+        op: MPI_Op,
+        handle: MPI_Datatype,
+        fetches: bool,
+        list: &List,
+        entries: Range<usize>,
+        sides: Sides,
+    ) -> Result {
+        const LINE: isize = 64;
+        let (unit, layout) = (self.unit, self.unit.stream().layout());
+        // The operation gets an incoming unit laid out and aligned as in the program's own arrays.
+        let scratch = self.scratch.reserve(layout.span() + LINE as usize);
+        let laid_out = scratch.wrapping_offset(-(layout.bounds().start & -LINE));
+        let in_place = unit.is_dense() && !fetches;
+        let mut packed = sides.packed;
+        let joins = |a: &_, b: &_| in_place && b - a == 1;
+        for run in list.indices[entries].chunk_by(joins).flat_map(|run| run.chunks(1 << 20)) {
+            let data = sides.data.wrapping_offset(run[0] as isize * unit.extent());
+            // SAFETY: by the contract, and the scratch holds one unit.
+            unsafe {
+                if !in_place {
+                    unit.stream().run(unit.operations.insert(), Sides { data: laid_out, packed }, 1);
+                }
+                if fetches {
+                    unit.stream().run(&unit.operations.pack, Sides { data, packed }, 1);
+                }
+                let incoming = if in_place { packed } else { laid_out };
+                call!(MPI_Reduce_local(incoming.cast(), data.cast(), run.len() as _, handle, op))?;
+            }
+            packed = packed.wrapping_add(run.len() * unit.size());
+        }
+        Ok(())
+    }
+}
