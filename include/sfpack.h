@@ -126,6 +126,7 @@ struct _n_sfpack_forest;
 #define sfpack_forest_create sfpack_forest_create_int64
 #define sfpack_forest_create_global sfpack_forest_create_global_int64
 #define sfpack_forest_create_from_lists sfpack_forest_create_from_lists_int64
+#define sfpack_forest_replace_roots sfpack_forest_replace_roots_int64
 #define sfpack_forest_destroy sfpack_forest_destroy_int64
 #define sfpack_comm_share_memory sfpack_comm_share_memory_int64
 #define sfpack_forest_get_degrees sfpack_forest_get_degrees_int64
@@ -655,6 +656,15 @@ PetscErrorCode sfpack_forest_create_from_lists(MPI_Comm comm,
                                                const PetscInt *leaf_offsets,
                                                const PetscInt *leaf_indices,
                                                sfpack_forest *forest);
+
+/**
+ * Gives this rank root_count roots, and moves its edges to other roots without communication. indices has one for
+ * each edge of the root side, in the order of sfpack_forest_get_lists. Every operation must have ended.
+ */
+PetscErrorCode sfpack_forest_replace_roots(sfpack_forest forest,
+                                           PetscInt root_count,
+                                           PetscInt edge_count,
+                                           const PetscInt *indices);
 
 /**
  * Frees a forest, which may be null, and nulls *forest. It waits for no other rank, and is safe after

@@ -2,7 +2,7 @@
 
 use std::ffi::{c_char, c_int};
 
-use super::arguments::{answer, array, destroy, input, non_negative, output, write_text};
+use super::arguments::{answer, array, destroy, in_out, input, non_negative, output, write_text};
 use super::fence::fence;
 use super::types::*;
 use crate::error::{Result, ensure, error};
@@ -129,6 +129,22 @@ pub unsafe extern "C" fn sfpack_forest_create_from_lists(
             let leaves = lists(leaf_lists, leaf_ranks, leaf_offsets, leaf_indices, "leaf")?;
             Ok(Box::into_raw(Forest::with_tags(comm, tag, Graph::from_lists(comm, root_count, roots, leaves)?)?.into()))
         })
+    })
+}
+
+/// Gives this rank root_count roots, and moves its edges to other roots without communication. indices has one for
+/// each edge of the root side, in the order of sfpack_forest_get_lists. Every operation must have ended.
+#[unsafe(export_name = symbol!("sfpack_forest_replace_roots"))]
+pub unsafe extern "C" fn sfpack_forest_replace_roots(
+    forest: sfpack_forest,
+    root_count: PetscInt,
+    edge_count: PetscInt,
+    indices: *const PetscInt,
+) -> PetscErrorCode {
+    // SAFETY: the header's conventions.
+    fence("sfpack_forest_replace_roots", || unsafe {
+        let indices = array(indices, non_negative(edge_count, "edge_count")?, "indices")?;
+        in_out(forest, "forest")?.replace_roots(non_negative(root_count, "root_count")?, indices)
     })
 }
 

@@ -14,8 +14,8 @@ use crate::{report, transport};
 
 /// Lists are planned in this use of a forest. Most forests end sooner, and would not repay it.
 pub(super) const PLAN_AT: u64 = 8;
-/// With this many spare operations, a new unit takes the memory of the one that has rested longest.
-const MOST_SPARE: usize = 4;
+/// With this many spare operations, a new kind or unit takes the memory of the one that has rested longest.
+const MOST_SPARE: usize = 16;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
@@ -140,7 +140,9 @@ impl Forest {
             self.plan();
         }
 
-        if let Some(at) = self.spare.iter().rposition(|spare| Arc::ptr_eq(&spare.datatype, datatype)) {
+        if let Some(at) =
+            self.spare.iter().rposition(|spare| spare.call.kind == call.kind && Arc::ptr_eq(&spare.datatype, datatype))
+        {
             let mut operation = self.spare.remove(at);
             (operation.call, operation.combine, operation.is_served) = (call, combine, false);
             return Ok(operation);
@@ -157,7 +159,7 @@ impl Forest {
     }
 
     #[cold]
-    fn plan(&mut self) {
+    pub(super) fn plan(&mut self) {
         if self.uses < PLAN_AT {
             return;
         }

@@ -81,19 +81,29 @@ impl Graph {
         Ok(graph)
     }
 
+    pub(super) fn replace_roots(&mut self, root_count: usize, indices: &[Index]) -> Result {
+        let (edges, mut indices) = (self.roots.edges(), indices.iter().copied());
+        ensure!(indices.len() == edges, Size, "there are {} indices, but the roots have {edges} edges", indices.len());
+        let roots = self.roots.with_indices(|_| indices.next().unwrap_or_default());
+        ensure_roots(&roots, root_count)?;
+        (self.root_count, self.roots) = (root_count, roots);
+        Ok(())
+    }
+
     fn new(root_count: usize, roots: Side, leaves: Side) -> Result<Self> {
-        for List { rank, bounds, .. } in &roots.lists {
-            let stray = if bounds.start < 0 { bounds.start } else { bounds.end - 1 };
-            let exists = bounds.start >= 0 && bounds.end as usize <= root_count;
-            ensure!(
-                exists,
-                OutOfRange,
-                "a leaf of rank {rank} refers to root {stray}, but there are {root_count} roots"
-            );
-        }
+        ensure_roots(&roots, root_count)?;
         ensure!(leaves.bounds.start >= 0, OutOfRange, "a leaf has the negative position {}", leaves.bounds.start);
         Ok(Self { root_count, roots, leaves })
     }
+}
+
+fn ensure_roots(roots: &Side, root_count: usize) -> Result {
+    for List { rank, bounds, .. } in &roots.lists {
+        let stray = if bounds.start < 0 { bounds.start } else { bounds.end - 1 };
+        let exists = bounds.start >= 0 && bounds.end as usize <= root_count;
+        ensure!(exists, OutOfRange, "a leaf of rank {rank} refers to root {stray}, but there are {root_count} roots");
+    }
+    Ok(())
 }
 
 fn ensure_rank(comm: Comm, rank: c_int) -> Result {

@@ -23,6 +23,7 @@ use operation::{LANES, Operation};
 pub use side::Side;
 
 use crate::error::{Result, ensure};
+use crate::layout::Index;
 use crate::memory::Buffer;
 use crate::mpi::{Address, Comm};
 use crate::report;
@@ -107,7 +108,16 @@ impl Forest {
         }
     }
 
-    /// Succeeds if the forest may be dropped.
+    /// Gives each edge of the root side, in list order, another root.
+    pub fn replace_roots(&mut self, root_count: usize, indices: &[Index]) -> Result {
+        self.ensure_idle()?;
+        self.graph.replace_roots(root_count, indices)?;
+        (self.spread_roots, self.joint_runs) = Default::default();
+        self.plan();
+        Ok(())
+    }
+
+    /// Succeeds if the forest may be changed or dropped.
     pub fn ensure_idle(&self) -> Result {
         let pending = self.pending.len();
         ensure!(pending == 0 || self.is_broken, WrongState, "the forest has {pending} operations that have not ended");

@@ -8,7 +8,7 @@ use super::worker::{Combine, Worker, are_apart, footprint};
 use super::{Call, Kind, Peer};
 use crate::error::Result;
 use crate::memory::Buffer;
-use crate::mpi::{Comm, Datatype, Request};
+use crate::mpi::{Comm, Datatype, Requests};
 use crate::plan::Unit;
 use crate::transport::{Inbox, Message, Outbox, Receipt, wait_until};
 
@@ -36,8 +36,8 @@ pub struct Memory {
     staging: Buffer,
     pub scratch: Buffer,
     receipts: [Vec<Receipt>; LANES],
-    receives: Vec<Request>,
-    sends: Vec<Request>,
+    receives: Requests,
+    sends: Requests,
     /// The peer, lane and number of each diverted message.
     diverted: Vec<(usize, usize, u64)>,
 }
@@ -156,8 +156,8 @@ impl Operation {
             unsafe { worker.receive(&mut route.peers[peer].inboxes[lane], &receipt, receives, list, base) }?;
         }
         receives.clear();
-        for request in sends.iter_mut() {
-            wait_until(route.comm, || request.is_done())?;
+        for which in 0..sends.active() {
+            wait_until(route.comm, || sends.is_done(which))?;
         }
         sends.clear();
         diverted.drain(..).try_for_each(|(peer, lane, number)| route.peers[peer].outboxes[lane].settle(number))
@@ -174,7 +174,7 @@ impl Worker<'_> {
         &mut self,
         inbox: &mut Inbox,
         receipt: &Receipt,
-        requests: &mut [Request],
+        requests: &mut Requests,
         list: &List,
         base: *mut u8,
     ) -> Result {

@@ -93,14 +93,18 @@ impl Side {
         let mut next = memory::collect(std::iter::repeat_n(0, self.bounds.end as usize));
         self.count(&mut next);
         next.iter_mut().fold(0, |start, degree| start + std::mem::replace(degree, start));
-        let mut take = |&root: &Index| {
+        self.with_indices(|&root| {
             next[root as usize] += 1;
             next[root as usize] - 1
-        };
-        let spread = |list: &List| List {
+        })
+    }
+
+    /// The same edges, with each index changed in list order.
+    pub fn with_indices(&self, mut change: impl FnMut(&Index) -> Index) -> Self {
+        let changed = |list: &List| List {
             peer: list.peer,
-            ..List::new(list.rank, memory::collect(list.indices.iter().map(&mut take)))
+            ..List::new(list.rank, memory::collect(list.indices.iter().map(&mut change)))
         };
-        Self::new(self.lists.iter().map(spread).collect())
+        Self::new(self.lists.iter().map(changed).collect())
     }
 }

@@ -1,11 +1,10 @@
-//! Communicators and requests, as far as star forests use them.
+//! Communicators, as far as star forests use them.
 
 use std::ffi::c_int;
-use std::mem::zeroed;
 
 use mpi_sys::*;
 
-use super::{check, ensure_running};
+use super::ensure_running;
 use crate::error::{Result, ensure};
 
 /// Calls an MPI function, and turns its code into a result.
@@ -158,76 +157,4 @@ impl Comm {
         // SAFETY: a live communicator. A probe takes no message.
         unsafe { call!(MPI_Iprobe(RSMPI_ANY_SOURCE, RSMPI_ANY_TAG, self.handle, &mut 0, RSMPI_STATUS_IGNORE)) }
     }
-}
-
-/// One end of the messages to or from a rank under one tag.
-#[derive(Clone, Copy)]
-pub struct Address {
-    pub comm: Comm,
-    pub rank: c_int,
-    pub tag: c_int,
-}
-
-/// A message under way.
-pub struct Request {
-    handle: MPI_Request,
-    /// The length that a received message must have.
-    expected: Option<c_int>,
-}
-
-// SAFETY: any thread may hold a handle.
-unsafe impl Send for Request {}
-
-impl Address {
-    /// # Safety
-    /// Fewer than 2^31 `bytes` at `from` stay valid and unchanged until the request is done.
-    #[inline]
-    pub unsafe fn send(self, from: *const u8, bytes: usize) -> Result<Request> {
-        // SAFETY: by the contract.
-        Request::start(None, |request| unsafe {
-            call!(MPI_Isend(from.cast(), bytes as c_int, RSMPI_UINT8_T, self.rank, self.tag, self.comm.handle, request))
-        })
-    }
-
-    /// # Safety
-    /// Fewer than 2^31 `bytes` at `to` stay valid and unused until the request is done.
-    #[inline]
-    pub unsafe fn receive(self, to: *mut u8, bytes: usize) -> Result<Request> {
-        // SAFETY: by the contract.
-        Request::start(Some(bytes as c_int), |request| unsafe {
-            call!(MPI_Irecv(to.cast(), bytes as c_int, RSMPI_UINT8_T, self.rank, self.tag, self.comm.handle, request))
-        })
-    }
-}
-
-impl Request {
-    /// The request that `start` stores.
-    #[inline]
-    pub fn start(expected: Option<c_int>, start: impl FnOnce(*mut MPI_Request) -> Result) -> Result<Self> {
-        // SAFETY: a constant.
-        let mut handle = unsafe { RSMPI_REQUEST_NULL };
-        start(&mut handle).map(|()| Self { handle, expected })
-    }
-
-    /// Also advances MPI.
-    #[inline]
-    pub fn is_done(&mut self) -> Result<bool> {
-        // SAFETY: the handle is live or null, and a status is plain integers.
-        unsafe {
-            let (mut is_done, mut status, mut length) = (0, zeroed(), 0);
-            let code = MPI_Test(&mut self.handle, &mut is_done, &mut status);
-            check("the transfer of a message", code)?;
-            if let Some(expected) = self.expected.take_if(|_| is_done != 0) {
-                call!(MPI_Get_count(&status, RSMPI_UINT8_T, &mut length))?;
-                ensure_length(length as usize, expected as usize, status.MPI_SOURCE)?;
-            }
-            Ok(is_done != 0)
-        }
-    }
-}
-
-#[inline]
-pub fn ensure_length(sent: usize, expected: usize, rank: c_int) -> Result {
-    ensure!(sent == expected, Size, "rank {rank} sent {sent} bytes, not {expected}: the units or the lists differ");
-    Ok(())
 }

@@ -8,7 +8,7 @@ use super::mailbox::{Mailbox, Slot, slot_of};
 use super::window::{Window, ensure_open};
 use super::{LONGEST_SHARED, NO_OFFER, OFFER_AT, Offer, bulk_parts, wait_until};
 use crate::error::{Result, error};
-use crate::mpi::{Address, Comm, Request, ensure_length};
+use crate::mpi::{Address, Comm, Request, Requests, ensure_length};
 
 pub struct Inbox {
     address: Address,
@@ -66,15 +66,15 @@ impl Inbox {
     /// # Safety
     /// `landing` has room for them, and is left alone until the message has been [opened](Self::open).
     #[inline]
-    pub unsafe fn expect(&mut self, landing: *mut u8, bytes: usize, requests: &mut Vec<Request>) -> Result<Receipt> {
-        let first = requests.len();
+    pub unsafe fn expect(&mut self, landing: *mut u8, bytes: usize, requests: &mut Requests) -> Result<Receipt> {
+        let first = requests.active();
         // SAFETY: by the contract. The offer's box is kept until its request is done.
         unsafe {
             if bytes > LONGEST_SHARED {
                 for (address, start, len) in bulk_parts(self.address, bytes) {
-                    requests.push(address.receive(landing.add(start), len)?);
+                    requests.start(address.receive(landing.add(start), len))?;
                 }
-                return Ok(Receipt { number: 0, landing, posted: first..requests.len() });
+                return Ok(Receipt { number: 0, landing, posted: first..requests.active() });
             }
             self.begun += 1;
             if let Some(shared) = &mut self.shared {
@@ -83,24 +83,24 @@ impl Inbox {
             } else {
                 if self.begun == OFFER_AT {
                     let mut offer = Box::new(NO_OFFER);
-                    let request = self.address.receive(offer.as_mut_ptr().cast(), size_of::<Offer>())?;
+                    let request = self.address.receive(offer.as_mut_ptr().cast(), size_of::<Offer>()).start()?;
                     self.offer = Some((offer, request));
                 }
-                requests.push(self.address.receive(landing, bytes)?);
+                requests.start(self.address.receive(landing, bytes))?;
             }
         }
-        Ok(Receipt { number: self.begun, landing, posted: first..requests.len() })
+        Ok(Receipt { number: self.begun, landing, posted: first..requests.active() })
     }
 
     /// Waits for the start of a message. `requests` are those that were given to [`expect`](Self::expect).
     #[inline]
-    pub fn open(&mut self, receipt: &Receipt, requests: &mut [Request]) -> Result<Arrival> {
+    pub fn open(&mut self, receipt: &Receipt, requests: &mut Requests) -> Result<Arrival> {
         let comm = self.address.comm;
         if let Some(shared) = self.shared.as_mut().filter(|_| receipt.posted.is_empty()) {
             return shared.open(self.address, receipt.number);
         }
-        for request in &mut requests[receipt.posted.clone()] {
-            wait_until(comm, || request.is_done())?;
+        for which in receipt.posted.clone() {
+            wait_until(comm, || requests.is_done(which))?;
         }
         if self.offer.is_some() && receipt.number >= OFFER_AT {
             self.take_offer()?;
@@ -160,7 +160,7 @@ impl Shared {
             let Awaited { number, landing, bytes, ref request } = self.awaited[earlier];
             if request.is_none() && self.slot_holding(number).is_none() {
                 // SAFETY: by the contract of `expect`.
-                self.awaited[earlier].request = Some(unsafe { from.receive(landing, bytes) }?);
+                self.awaited[earlier].request = Some(unsafe { from.receive(landing, bytes).start() }?);
             }
         }
         let request = self.awaited[at].request.as_mut().expect("the message is diverted");

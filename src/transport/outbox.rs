@@ -10,7 +10,7 @@ use super::window::{Window, ensure_open};
 use super::{LONGEST_SHARED, NO_OFFER, OFFER_AT, Offer, bulk_parts, wait_until};
 use crate::error::Result;
 use crate::memory::Buffer;
-use crate::mpi::{Address, Comm, Request};
+use crate::mpi::{Address, Comm, Request, Requests, Transfer};
 use crate::report;
 
 /// A slot is published in pieces of about this size, which a waiting receiver reads meanwhile.
@@ -88,7 +88,7 @@ impl Outbox {
     pub unsafe fn send(
         &mut self,
         message: Message,
-        requests: &mut Vec<Request>,
+        requests: &mut Requests,
         mut fill: impl FnMut(Range<usize>, *mut u8) -> Result,
     ) -> Result<Option<u64>> {
         let bytes = message.count * message.size;
@@ -111,21 +111,22 @@ impl Outbox {
         unsafe {
             if is_bulk {
                 for (address, start, len) in bulk_parts(self.address, bytes) {
-                    requests.push(address.send(message.staging.add(start), len)?);
+                    requests.start(address.send(message.staging.add(start), len))?;
                 }
                 return Ok(None);
             }
             if self.sent == OFFER_AT {
-                requests.push(self.send_offer(bytes)?);
+                // The offer's box lives as long as the outbox, which outlives its operations.
+                requests.start(self.make_offer(bytes)?)?;
             }
-            requests.push(self.address.send(message.staging, bytes)?);
+            requests.start(self.address.send(message.staging, bytes))?;
         }
         Ok(None)
     }
 
     /// Offers a mailbox if the peer is in our window, and there is room for messages of `bytes`.
     #[cold]
-    fn send_offer(&mut self, bytes: usize) -> Result<Request> {
+    fn make_offer(&mut self, bytes: usize) -> Result<Transfer> {
         let Address { comm, rank, .. } = self.address;
         if let Some(window) = Window::get()
             && comm.shares(rank, window.comm)?
@@ -135,8 +136,7 @@ impl Outbox {
         }
         let place = |shared: &Shared| [shared.window.comm.rank.into(), shared.mailbox.offset as i64];
         let offer = self.offer.insert(Box::new(self.shared.as_deref().map_or(NO_OFFER, place)));
-        // SAFETY: the box lives as long as the outbox, which outlives its operations.
-        unsafe { self.address.send(offer.as_ptr().cast(), size_of::<Offer>()) }
+        Ok(self.address.send(offer.as_ptr().cast(), size_of::<Offer>()))
     }
 
     /// Waits until the diverted message `number` has left, or its receiver has begun. That bounds the
@@ -224,7 +224,7 @@ impl Shared {
         let staging = buffer.reserve(bytes);
         fill(staging)?;
         // SAFETY: the buffer is kept until the request is done.
-        let request = unsafe { to.send(staging, bytes) }?;
+        let request = unsafe { to.send(staging, bytes).start() }?;
         self.diverted.push(Diverted { number, request, buffer });
         self.mailbox().sender.diverted.store(number, Release);
         Ok(())
