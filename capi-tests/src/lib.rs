@@ -6,6 +6,7 @@
 //! Program::test("NAME").run().ranks(3).passes();
 //! ```
 
+mod forest;
 mod fortran;
 mod petsc;
 mod pool;

@@ -1,0 +1,35 @@
+/* Runs the parts that the arguments name, in that order. */
+#include <stdio.h>
+#include <unistd.h>
+
+#include "forest_test.h"
+
+enum { SECONDS_ALLOWED = 120 };
+
+int my_rank, rank_count;
+
+static const struct {
+  const char *name;
+  void (*run)(void);
+} parts[] = {
+    {"random", test_random},
+};
+
+int setting(const char *name, int otherwise) { return getenv(name) ? atoi(getenv(name)) : otherwise; }
+
+int main(int argc, char **argv) {
+  test_begin();
+  alarm(SECONDS_ALLOWED);
+  MPI_Comm_rank(MPI_COMM_WORLD, &my_rank);
+  MPI_Comm_size(MPI_COMM_WORLD, &rank_count);
+  shapes_begin();
+  for (int i = 1; i < argc; i++) {
+    size_t part = 0;
+    while (part < LENGTH(parts) && strcmp(parts[part].name, argv[i])) part++;
+    CHECKF(part < LENGTH(parts), "there is no part %s", argv[i]);
+    random_seed((uint64_t)setting("SEED", 1) * 1000 + (uint64_t)rank_count);
+    if (part < LENGTH(parts)) parts[part].run();
+  }
+  shapes_end();
+  return test_end();
+}
