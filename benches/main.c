@@ -3,15 +3,23 @@
 #include <stdio.h>
 
 #include "harness/machine.h"
+#include "harness/petsc_library.h"
 #include "harness/util.h"
-#include "pack/peer.h"
 #include "suites.h"
+
+static const char USAGE[] =
+    "usage: scripts/bench [index|setup] [OPTION...]    (or: scripts/bench exchange|datatypes --help)\n"
+    "  --op LIST       pack,insert,add,fetch-add,mult,max,min,land,lor,lxor,band,bor,bxor,maxloc,minloc\n"
+    "  --type LIST     f64,f32,i32,i64,complex,2int\n"
+    "  --block LIST    1,2,3,4,5,6,7,8,9,16,33\n"
+    "  --pattern LIST  step,backstep,face2,face3,box2,box3,runs,random\n"
+    "  --size N[:M]    about N entries, or N to M (default 100:1000000)\n";
 
 static const char *const SUITE_NAMES[] = {"index", "setup"};
 static void (*const SUITES[LENGTH(SUITE_NAMES)])(const Options *) = {run_index_suite, run_setup_suite};
 
 int main(int argc, char **argv) {
-  const Options options = parse_options(argc, argv);
+  const Options options = parse_options(argc, argv, USAGE);
   bool chosen[LENGTH(SUITES)];
   apply_filter(options.suite, "suite", SUITE_NAMES, LENGTH(SUITES), chosen);
   const char *isa = sfpack_isa();

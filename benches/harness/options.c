@@ -13,13 +13,7 @@
 
 enum { FILTERED_SAMPLE = 40 };
 
-static const char USAGE[] =
-    "usage: scripts/bench [index|setup] [OPTION...]\n"
-    "  --op LIST       pack,insert,add,fetch-add,mult,max,min,land,lor,lxor,band,bor,bxor,maxloc,minloc\n"
-    "  --type LIST     f64,f32,i32,i64,complex,2int\n"
-    "  --block LIST    1,2,3,4,5,6,7,8,9,16,33\n"
-    "  --pattern LIST  step,backstep,face2,face3,box2,box3,runs,random\n"
-    "  --size N[:M]    about N entries, or N to M (default 100:1000000)\n"
+static const char COMMON_USAGE[] =
     "  --cases N       size of each suite's sample (40 by default when there is a filter)\n"
     "  --seed N        repeat a sample (default: a fresh seed)\n"
     "  --case N        run only this case; give the seed and filters of the run that numbered it\n"
@@ -41,7 +35,7 @@ static void parse_size(char *text, Options *options) {
   options->most_entries = parse_number("size", text ? text : fewest, options->fewest_entries, 10000000);
 }
 
-Options parse_options(int argc, char **argv) {
+Options parse_options(int argc, char **argv, const char *usage) {
   static const struct option known[] = {
       {"op", required_argument, NULL, 'o'},    {"type", required_argument, NULL, 't'},
       {"block", required_argument, NULL, 'b'}, {"pattern", required_argument, NULL, 'p'},
@@ -62,8 +56,8 @@ Options parse_options(int argc, char **argv) {
     case 'k': options.only_case = (int)parse_number("case", optarg, 1, 1000000); break;
     case 'w': options.worst = (int)parse_number("worst", optarg, 0, 1000); break;
     case 'v': options.csv_prefix = optarg; break;
-    case 'h': fputs(USAGE, stdout); exit(EXIT_SUCCESS);
-    default: fputs(USAGE, stderr); exit(EXIT_FAILURE);
+    case 'h': fprintf(stdout, "%s%s", usage, COMMON_USAGE); exit(EXIT_SUCCESS);
+    default: fprintf(stderr, "%s%s", usage, COMMON_USAGE); exit(EXIT_FAILURE);
     }
   }
   if (argc - optind > 1) die("name one suite, or none to run them all");

@@ -16,7 +16,8 @@ typedef struct {
   const char *csv_prefix;
 } Options;
 
-Options parse_options(int argc, char **argv);
+/* `usage` describes the program's own filters. */
+Options parse_options(int argc, char **argv, const char *usage);
 
 /* The size of the sample: small by default when there is a filter, so that a narrow run takes seconds. */
 int sample_size(const Options *, int unfiltered);

@@ -84,18 +84,19 @@ static const char *next_value(const Report *report, int label, const char *previ
   return next;
 }
 
+/* A null class or value stands for all. */
 static void print_group(const Report *report, const char *class, int label, const char *value) {
   const Suite *suite = report->suite;
   GeometricMean means[MOST_COLUMNS] = {{0}};
   int cases = 0;
   for (int r = 0; r < report->count; r++) {
     const Row *row = &report->results[r].first;
-    if (strcmp(row->labels[0], class) || strcmp(row->labels[label], value)) continue;
+    if ((class && strcmp(row->labels[0], class)) || (value && strcmp(row->labels[label], value))) continue;
     cases++;
     for (int c = 0; c < suite->column_count; c++) geometric_add(&means[c], row->values[c]);
   }
   if (!cases) return;
-  printf("  %-8s %-*s %5d", suite->labels[label], GROUP_WIDTH - 9, value, cases);
+  printf("  %-8s %-*s %5d", suite->labels[label], GROUP_WIDTH - 9, value ? value : "all", cases);
   for (int c = 0; c < suite->column_count; c++)
     if (suite->columns[c].averaged) print_value(&suite->columns[c], geometric_mean(means[c]));
   putchar('\n');
@@ -107,18 +108,20 @@ static void print_mean_headings(const Suite *suite, const char *scope) {
   putchar('\n');
 }
 
-static void print_group_means(const Report *report) {
-  for (const char *class = ""; (class = next_value(report, 0, class));) {
-    print_mean_headings(report->suite, class);
-    for (int label = 1; label < report->suite->label_count; label++)
-      for (const char *value = ""; (value = next_value(report, label, value));)
-        print_group(report, class, label, value);
-  }
+static void print_groups(const Report *report, const char *class, int label) {
+  for (const char *value = ""; (value = next_value(report, label, value));) print_group(report, class, label, value);
 }
 
-static void print_class_means(const Report *report) {
-  print_mean_headings(report->suite, report->suite->name);
-  for (const char *class = ""; (class = next_value(report, 0, class));) print_group(report, class, 0, class);
+static void print_means(const Report *report) {
+  const Suite *suite = report->suite;
+  for (const char *class = ""; (class = next_value(report, 0, class));) {
+    print_mean_headings(suite, class);
+    for (int label = 1; label < suite->label_count; label++) print_groups(report, class, label);
+  }
+  print_mean_headings(suite, suite->name);
+  for (int label = 1; label < suite->label_count; label++) print_groups(report, NULL, label);
+  print_groups(report, NULL, 0);
+  print_group(report, NULL, 0, NULL);
 }
 
 /* Positive where the value misses the column's limit. */
@@ -180,8 +183,7 @@ void run_and_report(const Suite *suite, void *context, int case_count, const Opt
   if (csv && fclose(csv)) die("cannot write the CSV file: %s", strerror(errno));
 
   if (!options->only_case) {
-    print_group_means(&report);
-    print_class_means(&report);
+    print_means(&report);
     for (int c = 0; c < suite->column_count; c++)
       if (suite->columns[c].judged) print_worst(&report, c, options->worst);
   }

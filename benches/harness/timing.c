@@ -1,14 +1,19 @@
 #include "timing.h"
 
 #include <math.h>
+#include <mpi.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <time.h>
 
+#include "random.h"
+#include "ranks.h"
 #include "util.h"
 
 /* Many short samples beat a few long ones: most escape interrupts, and neighbours share one clock speed. */
 static const double SAMPLE_NS = 25e3;
+/* Ranks leave a barrier at different times, and that must stay a small part of a sample. */
+static const double PARALLEL_SAMPLE_NS = 100e3;
 /* Rounds go on for the shorter time, and up to the longer one while any median is less precise than wanted. */
 static const double SHORTEST_NS = 4e6, LONGEST_NS = 40e6;
 static const double WANTED_ERROR = 0.015;
@@ -23,17 +28,19 @@ double now_ns(void) {
 static double time_calls(const Contender *contender, Action *action, void *context, long calls) {
   if (contender->before) contender->before(context);
   else action(context); /* refills the caches, which the previous contender has used */
+  MPI_Barrier(MPI_COMM_WORLD);
   double start = now_ns();
   for (long call = 0; call < calls; call++) action(context);
-  double elapsed = now_ns() - start;
+  double elapsed = largest_of_all_ranks(now_ns() - start);
   if (contender->after) contender->after(context);
   return elapsed / (double)calls;
 }
 
 static long calls_per_sample(const Contender *contender, void *context) {
+  const double sample_ns = rank_count() > 1 ? PARALLEL_SAMPLE_NS : SAMPLE_NS;
   double once = time_calls(contender, contender->run, context, 1);
-  if (contender->before || once >= SAMPLE_NS) return 1;
-  return (long)ceil(SAMPLE_NS / time_calls(contender, contender->run, context, (long)ceil(SAMPLE_NS / (once + 1))));
+  if (contender->before || once >= sample_ns) return 1;
+  return (long)ceil(sample_ns / time_calls(contender, contender->run, context, (long)ceil(sample_ns / (once + 1))));
 }
 
 static double take_sample(const Contender *contender, void *context, long calls, bool overhead_first) {
@@ -48,8 +55,11 @@ void time_contenders(const Contender *contenders, int count, void *context, int 
   const int most_rounds = MOST_ROUNDS * effort;
   double(*samples)[most_rounds] = allocate((size_t)count, sizeof *samples);
   long calls[count];
+  static Random shuffler; /* unseeded, so that all ranks draw the same orders */
+  Deck turns = {0};
   for (int c = 0; c < count; c++) {
     times[c] = (Estimate){NAN, NAN};
+    deck_add(&turns, c, 1);
     if (contenders[c].run) calls[c] = calls_per_sample(&contenders[c], context);
   }
 
@@ -58,7 +68,7 @@ void time_contenders(const Contender *contenders, int count, void *context, int 
   for (int goal = FEWEST_ROUNDS * effort; goal <= most_rounds; goal += goal / 2) {
     for (; round < goal; round++) {
       for (int turn = 0; turn < count; turn++) {
-        int c = (turn + round) % count;
+        int c = deck_deal(&turns, &shuffler);
         if (contenders[c].run) samples[c][round] = take_sample(&contenders[c], context, calls[c], round % 2);
       }
     }
@@ -68,7 +78,7 @@ void time_contenders(const Contender *contenders, int count, void *context, int 
       times[c] = estimate_median(samples[c], round);
       precise &= times[c].error <= WANTED_ERROR * times[c].median;
     }
-    if (now_ns() - start > (precise ? SHORTEST_NS : LONGEST_NS) * effort) break;
+    if (largest_of_all_ranks(now_ns() - start) > (precise ? SHORTEST_NS : LONGEST_NS) * effort) break;
   }
   free(samples);
 }

@@ -1,4 +1,4 @@
-/* Times several contenders in alternating rounds, so that all of them meet the same noise. */
+/* Times several contenders in rounds of shuffled order, so that all of them meet the same noise. */
 #ifndef BENCH_TIMING_H
 #define BENCH_TIMING_H
 
@@ -13,7 +13,7 @@ typedef struct {
   Action *after;
 } Contender;
 
-/* Gives nanoseconds per call. `effort` multiplies the number of rounds and the time allowed. */
+/* Collective. Gives ns per call on the slowest rank. `effort` multiplies the number of rounds and the time allowed. */
 void time_contenders(const Contender *, int count, void *context, int effort, Estimate *times);
 
 double now_ns(void);

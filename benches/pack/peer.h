@@ -7,11 +7,6 @@
 typedef struct _p_PetscSF *Forest;
 typedef struct PeerPlan PeerPlan;
 
-/* These start and end MPI too. */
-void peer_initialize(void);
-void peer_finalize(void);
-const char *peer_version(void);
-
 /* A forest, set up, with an edge for each of the first `count` indices. It makes its link in the first call. */
 Forest forest_create(const Workload *, int count);
 void forest_destroy(Forest *);
