@@ -18,7 +18,7 @@ static void compute_in_parallel(const Mesh *whole, const Part *part, const Halo 
   /* A rank starts out knowing only where its own vertices are. */
   Vector *positions = allocate(part->mesh.vertex_count, sizeof *positions);
   for (int i = 0; i < part->mesh.vertex_count; i++) positions[i] = whole->positions[part->global_number[i]];
-  for (PetscInt i = 0; i < part->leaves.count; i++) positions[part->leaves.idx[i]] = (Vector){NAN, NAN, NAN};
+  for (PetscInt i = 0; i < part->ghost_count; i++) positions[part->ghosts[i]] = (Vector){NAN, NAN, NAN};
 
   halo_update_ghosts(halo, positions);
   compute_forces(&part->mesh, positions, forces);
@@ -45,19 +45,19 @@ static int count_wrong_forces(const Mesh *whole, const Part *part, const Vector 
 static int run(int side, int rank) {
   Mesh whole = mesh_create(side);
   Part part = mesh_part(&whole, rank);
-  Halo halo = halo_create(&part, 1 - rank);
+  Halo halo = halo_create(&part);
   Vector *forces = allocate(part.mesh.vertex_count, sizeof *forces);
 
   compute_in_parallel(&whole, &part, &halo, forces);
   const int wrong = count_wrong_forces(&whole, &part, forces);
   if (rank == 0) {
     printf("sfpack %s, %s kernels\n", sfpack_version(), sfpack_isa());
-    printf("%d tetrahedra and %d vertices; rank 0 sends %d vertices and receives %d\n", whole.cell_count,
-           whole.vertex_count, (int)part.roots.count, (int)part.leaves.count);
+    printf("%d tetrahedra and %d vertices; rank 0 has %d ghosts\n", whole.cell_count, whole.vertex_count,
+           (int)part.ghost_count);
     if (wrong) printf("%d forces differ from the serial result\n", wrong);
     else printf("every force matches the serial result to %g\n", TOLERANCE);
   }
-  if (!wrong) print_timings(&halo, forces, rank);
+  if (!wrong) print_timings(&whole, &part, &halo, forces, rank);
 
   free(forces);
   halo_free(&halo);

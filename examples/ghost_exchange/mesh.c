@@ -73,16 +73,20 @@ Part mesh_part(const Mesh *whole, int rank) {
   }
 
   Part part = {.global_number = allocate(whole->vertex_count, sizeof(int))};
-  part.roots.idx = allocate(whole->vertex_count, sizeof(PetscInt));
-  part.leaves.idx = allocate(whole->vertex_count, sizeof(PetscInt));
+  part.ghosts = allocate(whole->vertex_count, sizeof *part.ghosts);
+  part.originals = allocate(whole->vertex_count, sizeof *part.originals);
+  part.owners = allocate(whole->vertex_count, sizeof *part.owners);
   int *local_number = allocate(whole->vertex_count, sizeof *local_number);
+  int other_number = -1; /* the vertex's local number on the other rank */
   for (int vertex = 0; vertex < whole->vertex_count; vertex++) {
+    if (users[vertex] & 1 << (1 - rank)) other_number++;
     if (!(users[vertex] & 1 << rank)) continue;
     local_number[vertex] = part.mesh.vertex_count++;
     part.global_number[local_number[vertex]] = vertex;
-    if (users[vertex] != BOTH_RANKS) continue;
-    VertexList *list = vertex % 2 == rank ? &part.roots : &part.leaves;
-    list->idx[list->count++] = local_number[vertex];
+    if (users[vertex] != BOTH_RANKS || vertex % 2 == rank) continue;
+    part.ghosts[part.ghost_count] = local_number[vertex];
+    part.originals[part.ghost_count] = other_number;
+    part.owners[part.ghost_count++] = 1 - rank;
   }
 
   part.mesh.cells = allocate(whole->cell_count, sizeof *part.mesh.cells);
@@ -105,8 +109,9 @@ void mesh_free(Mesh *mesh) {
 void part_free(Part *part) {
   mesh_free(&part->mesh);
   free(part->global_number);
-  free(part->roots.idx);
-  free(part->leaves.idx);
+  free(part->ghosts);
+  free(part->originals);
+  free(part->owners);
 }
 
 /* The pull on `from` of a spring whose length at rest is 1. */

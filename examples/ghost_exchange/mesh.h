@@ -16,17 +16,14 @@ typedef struct {
   int *cell_rank;
 } Mesh;
 
-typedef struct {
-  PetscInt count;
-  PetscInt *idx;
-} VertexList;
-
 /* One rank's cells and their vertices, numbered locally. A vertex that both ranks use is a root on the one that
- * owns it and a leaf (a ghost) on the other. One rank's roots are the other's leaves, in the same order. */
+ * owns it and a leaf (a ghost) on the other. */
 typedef struct {
   Mesh mesh;
   int *global_number;
-  VertexList roots, leaves;
+  /* Ghost i is local vertex ghosts[i], and a copy of vertex originals[i] of rank owners[i]. */
+  PetscInt ghost_count, *ghosts, *originals;
+  int *owners;
 } Part;
 
 /* A cube of side^3 distorted bricks, cut into tetrahedra, with its vertices numbered at random. */

@@ -3,7 +3,7 @@
 
 #include "halo.h"
 
-/* Prints, on rank 0, the time of each step with sfpack and with a plain loop. Overwrites `values`. Collective. */
-void print_timings(const Halo *halo, Vector *values, int rank);
+/* Prints, on rank 0, the time of each exchange with sfpack and by hand. Overwrites `values`. Collective. */
+void print_timings(const Mesh *whole, const Part *part, const Halo *halo, Vector *values, int rank);
 
 #endif
