@@ -18,11 +18,11 @@ static const char *const SUITE_NAMES[] = {"exchange", "exchange-setup"};
 static void (*const SUITES[LENGTH(SUITE_NAMES)])(const Options *) = {run_steady_suite, run_setup_suite};
 
 int main(int argc, char **argv) {
+  Options options = parse_options(argc, argv, USAGE);
   peer_initialize();
   /* Every rank makes the report, since it decides which cases run again, but only the first is heard. */
   if (this_rank() && !freopen("/dev/null", "w", stdout)) die("cannot open /dev/null");
   setvbuf(stdout, NULL, _IOLBF, 0);
-  Options options = parse_options(argc, argv, USAGE);
   MPI_Bcast(&options.seed, 1, MPI_UINT64_T, 0, MPI_COMM_WORLD);
   if (this_rank()) options.csv_prefix = NULL;
 
