@@ -15,6 +15,9 @@ macro_rules! call {
 }
 pub(crate) use call;
 
+/// Every MPI has the tags up to this.
+const LEAST_TAG_BOUND: c_int = 32767;
+
 /// A live intracommunicator.
 #[derive(Clone, Copy)]
 pub struct Comm {
@@ -154,7 +157,13 @@ impl Comm {
 
     /// Lets MPI advance whatever is under way, the program's own messages included.
     pub fn progress(self) -> Result {
-        // SAFETY: a live communicator. A probe takes no message.
-        unsafe { call!(MPI_Iprobe(RSMPI_ANY_SOURCE, RSMPI_ANY_TAG, self.handle, &mut 0, RSMPI_STATUS_IGNORE)) }
+        // A probe that finds a message need not advance anything, so this looks for one that is not there.
+        let (mut tag, mut found) = (LEAST_TAG_BOUND, 1);
+        while found != 0 && tag >= 0 {
+            // SAFETY: a live communicator. A probe takes no message.
+            unsafe { call!(MPI_Iprobe(self.rank, tag, self.handle, &mut found, RSMPI_STATUS_IGNORE)) }?;
+            tag -= 1;
+        }
+        Ok(())
     }
 }
