@@ -6,7 +6,7 @@
 #include "harness/util.h"
 #include "suites.h"
 
-enum { DEFAULT_CASES = 160, MANY_USES = 10 };
+enum { DEFAULT_CASES = 120, MANY_USES = 10 };
 enum { OURS_ONCE, PEER_ONCE, OURS_MANY, PEER_MANY, TIME_COUNT };
 enum { ENTRIES, TIMES, ONCE_COST = TIMES + TIME_COUNT, MANY_COST };
 

@@ -6,7 +6,7 @@
 #include "harness/util.h"
 #include "suites.h"
 
-enum { DEFAULT_CASES = 480 };
+enum { DEFAULT_CASES = 360 };
 enum { ENTRIES, OUR_TIME, PEER_TIME, HAND_TIME, PEER_GAIN, HAND_GAIN };
 
 static const Column COLUMNS[] = {
