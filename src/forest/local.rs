@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::side::List;
 use super::worker::{Combine, Worker, are_apart, footprint};
 use crate::error::Result;
-use crate::kernel::Kernels;
+use crate::kernel::{Kernels, Pairs};
 use crate::memory::{self, Buffer};
 
 /// Where units must pass through a buffer, they do so in pieces that stay in the first cache.
@@ -77,10 +77,8 @@ impl Worker<'_> {
                 self.pack(from.0, 0..count, from.1, block);
                 return Ok(());
             }
-            if let Combine::Kernels(kernels) = self.combine
-                && self.unit.is_dense()
-                && self.transfer_directly(kernels, from, to, Some(runs).filter(|_| !may_overlap))
-            {
+            let has_long_runs = !may_overlap && runs.repay(count * self.unit.size());
+            if (has_long_runs && self.follow_runs(from, to, runs)) || self.follow_both(from, to, from.1) {
                 return Ok(());
             }
             let (bytes, pieces) = pieces(count, self.unit.size(), may_overlap);
@@ -93,25 +91,39 @@ impl Worker<'_> {
         Ok(())
     }
 
-    /// Gives false, with nothing done, if `kernels` cannot follow two lists.
+    /// The kernels, if they can take an array of units as the stream.
+    fn direct_kernels(&self) -> Option<&'static Kernels> {
+        match self.combine {
+            Combine::Kernels(kernels) if self.unit.is_dense() => Some(kernels),
+            _ => None,
+        }
+    }
+
+    /// Moves each run as a block, or gives false with nothing done.
     ///
     /// # Safety
-    /// As for [`transfer`](Self::transfer), for a dense unit. With `runs`, the arrays are apart.
-    unsafe fn transfer_directly(&self, kernels: &Kernels, from: Ends, to: Ends, runs: Option<&JointRuns>) -> bool {
-        let (size, count) = (self.unit.size(), from.0.len());
-        // SAFETY: by the contract.
-        unsafe {
-            if let Some(JointRuns(starts)) = runs.filter(|runs| runs.repay(count * size)) {
-                for run in starts.windows(2) {
-                    let [to, from] =
-                        [to, from].map(|(list, base)| base.wrapping_add(list.indices[run[0]] as usize * size));
-                    kernels.block(to, from, (run[1] - run[0]) * size);
-                }
-                return true;
-            }
-            let [in_to, in_from] = [to, from].map(|(list, _)| list.indices.as_ptr());
-            kernels.paired(size).inspect(|kernel| kernel(to.1, from.1, count, in_to, in_from, size)).is_some()
+    /// As for [`transfer`](Self::transfer), with arrays that are apart.
+    unsafe fn follow_runs(&self, from: Ends, to: Ends, JointRuns(starts): &JointRuns) -> bool {
+        let (size, Some(kernels)) = (self.unit.size(), self.direct_kernels()) else { return false };
+        for run in starts.windows(2) {
+            let [to, from] = [to, from].map(|(list, base)| base.wrapping_add(list.indices[run[0]] as usize * size));
+            // SAFETY: by the contract.
+            unsafe { kernels.block(to, from, (run[1] - run[0]) * size) };
         }
+        true
+    }
+
+    /// Goes entry by entry through both lists, or gives false with nothing done. A fetch writes to `update`.
+    ///
+    /// # Safety
+    /// As for [`transfer`](Self::transfer).
+    unsafe fn follow_both(&self, from: Ends, to: Ends, update: *mut u8) -> bool {
+        let width = self.unit.size();
+        let Some(kernel) = self.direct_kernels().and_then(|kernels| kernels.paired(width)) else { return false };
+        let [in_data, in_packed] = [to, from].map(|(list, _)| list.indices.as_ptr());
+        // SAFETY: by the contract.
+        unsafe { kernel(to.0.len(), &Pairs { data: to.1, packed: from.1, out: update, in_data, in_packed, width }) };
+        true
     }
 
     /// Fetches with each entry of `leaves` on that of `roots`, and stores the old root in `update`.
@@ -121,6 +133,17 @@ impl Worker<'_> {
     pub unsafe fn fetch(&mut self, leaves: Ends, roots: Ends, update: *mut u8, bounce: &mut Buffer) -> Result {
         let (size, updates) = (self.unit.size(), (leaves.0, update));
         let may_overlap = self.overlap(leaves, roots) || self.overlap(updates, roots) || self.overlap(leaves, updates);
+        let has_long_runs = |list: &List| {
+            list.is_run || list.plan.as_ref().is_some_and(|plan| plan.layout().runs() * LONG_RUN <= list.len())
+        };
+        // Two passes of vectors over long runs beat one of single entries. Where the root is also the
+        // place for its old value, the order of those two writes matters.
+        let is_direct =
+            !self.overlap(updates, roots) && (may_overlap || !has_long_runs(leaves.0) || !has_long_runs(roots.0));
+        // SAFETY: by the contract.
+        if is_direct && unsafe { self.follow_both(leaves, roots, update) } {
+            return Ok(());
+        }
         let (bytes, pieces) = pieces(leaves.0.len(), size, may_overlap);
         let (block, bounce) = (self.as_block(leaves.0, update).filter(|_| !may_overlap), bounce.reserve(bytes));
         for entries in pieces {

@@ -17,7 +17,17 @@ pub trait Mover {
     /// # Safety
     /// `width` is a served width and whole lanes. Both pointers are valid for that many bytes, and
     /// the two blocks are the same or disjoint.
-    unsafe fn block(data: *mut u8, packed: *mut u8, width: usize);
+    #[inline(always)]
+    unsafe fn block(data: *mut u8, packed: *mut u8, width: usize) {
+        // SAFETY: by the contract.
+        unsafe { Self::block_into(data, packed, packed, width) }
+    }
+
+    /// The same, but what the action writes to the packed side goes to `out`.
+    ///
+    /// # Safety
+    /// As for [`block`](Self::block), for all three.
+    unsafe fn block_into(data: *mut u8, packed: *mut u8, out: *mut u8, width: usize);
 
     /// Acts on four blocks that are `step` apart in the data and adjacent in the stream, if it has a
     /// better way than one by one.
@@ -74,9 +84,9 @@ impl<A: Action, Chunk: Copy> Mover for Exact<A, Chunk> {
     const GRAIN: usize = size_of::<Chunk>();
 
     #[inline(always)]
-    unsafe fn block(data: *mut u8, packed: *mut u8, _: usize) {
+    unsafe fn block_into(data: *mut u8, packed: *mut u8, out: *mut u8, _: usize) {
         // SAFETY: the chunk is the block.
-        unsafe { Pending::<A, Chunk>::compute(data, packed, 0).store(data, packed) }
+        unsafe { Pending::<A, Chunk>::compute(data, packed, 0).store(data, out) }
     }
 
     /// Stores limit a pack of small chunks, so they are joined first.
@@ -110,13 +120,13 @@ impl<A: Action, Head: Copy, Tail: Copy> Mover for Ends<A, Head, Tail> {
     const GRAIN: usize = size_of::<Tail>();
 
     #[inline(always)]
-    unsafe fn block(data: *mut u8, packed: *mut u8, width: usize) {
+    unsafe fn block_into(data: *mut u8, packed: *mut u8, out: *mut u8, width: usize) {
         // SAFETY: the block is at least as wide as either chunk.
         unsafe {
             let head = Pending::<A, Head>::compute(data, packed, 0);
             let tail = Pending::<A, Tail>::compute(data, packed, width - size_of::<Tail>());
-            head.store(data, packed);
-            tail.store(data, packed);
+            head.store(data, out);
+            tail.store(data, out);
         }
     }
 }
@@ -134,25 +144,25 @@ impl<A: Action> Mover for Long<A> {
     const GRAIN: usize = size_of::<B64>();
 
     #[inline(always)]
-    unsafe fn block(data: *mut u8, packed: *mut u8, width: usize) {
+    unsafe fn block_into(data: *mut u8, packed: *mut u8, out: *mut u8, width: usize) {
         // SAFETY: every chunk starts at or before the last one, which ends with the block.
         unsafe {
             if A::COPIES && width >= LIBRARY_COPY {
-                let (from, to) = if A::WRITES_DATA { (packed, data) } else { (data, packed) };
+                let (from, to) = if A::WRITES_DATA { (packed, data) } else { (data, out) };
                 return std::ptr::copy(from, to, width);
             }
             let first = Pending::<A, B64>::compute(data, packed, 0);
             let last = Pending::<A, B64>::compute(data, packed, width - size_of::<B64>());
             // Between them, stores that stay within one line are up to twice as fast.
-            let written = if A::WRITES_DATA { data } else { packed };
+            let written = if A::WRITES_DATA { data } else { out };
             let mut at = size_of::<B64>() - ((written.addr() % size_of::<B64>()) & !(size_of::<A::Lane>() - 1));
             while at < last.at {
-                Pending::<A, B64>::compute(data, packed, at).store(data, packed);
+                Pending::<A, B64>::compute(data, packed, at).store(data, out);
                 at += size_of::<B64>();
                 keep_loop_as_written();
             }
-            first.store(data, packed);
-            last.store(data, packed);
+            first.store(data, out);
+            last.store(data, out);
         }
     }
 }
@@ -167,11 +177,11 @@ impl<A: Action> Mover for Lanes<A> {
     const GRAIN: usize = size_of::<A::Lane>();
 
     #[inline(always)]
-    unsafe fn block(data: *mut u8, packed: *mut u8, width: usize) {
+    unsafe fn block_into(data: *mut u8, packed: *mut u8, out: *mut u8, width: usize) {
         let mut at = 0;
         loop {
             // SAFETY: the block is one or more whole lanes.
-            unsafe { Pending::<A, A::Lane>::compute(data, packed, at).store(data, packed) };
+            unsafe { Pending::<A, A::Lane>::compute(data, packed, at).store(data, out) };
             at += Self::GRAIN;
             if at >= width {
                 break;
@@ -192,13 +202,13 @@ impl<A: Action<Lane = Pair<i16, i32>>> Mover for ShortIntPairs<A> {
     const GRAIN: usize = size_of::<A::Lane>();
 
     #[inline(always)]
-    unsafe fn block(data: *mut u8, packed: *mut u8, width: usize) {
+    unsafe fn block_into(data: *mut u8, packed: *mut u8, out: *mut u8, width: usize) {
         for at in (0..width).step_by(Self::GRAIN) {
             // SAFETY: a padded pair starts at this offset of the data, and a dense one in the stream.
             unsafe {
                 let (value, index) = (data.add(at).cast::<i16>(), data.add(at + 4).cast::<i32>());
                 let mut dense = Pair { value: value.read_unaligned(), index: index.read_unaligned() };
-                Exact::<A, A::Lane>::block((&raw mut dense).cast(), packed.add(at), Self::GRAIN);
+                Exact::<A, A::Lane>::block_into((&raw mut dense).cast(), packed.add(at), out.add(at), Self::GRAIN);
                 value.write_unaligned(dense.value);
                 index.write_unaligned(dense.index);
             }

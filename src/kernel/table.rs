@@ -53,7 +53,7 @@ impl Class {
 pub struct Kernels {
     strided: [StridedKernel; CLASS_STARTS.len()],
     indexed: [IndexedKernel; CLASS_STARTS.len()],
-    /// Only for the actions that a rank applies to itself most: inserts and sums.
+    /// Only for the actions that a rank applies to itself most: inserts and sums, with their fetches.
     paired: [Option<PairedKernel>; CLASS_STARTS.len()],
     pub pieces: Option<[PiecesKernel; PIECE_CLASSES]>,
     pub shuffle: Option<ShuffleKernel>,
@@ -255,7 +255,7 @@ impl Kernels {
 
     fn cover_tuned<I: Isa, M: Mover>(&mut self) {
         self.cover::<I, M>();
-        if const { adds_widths::<M>() && !M::Action::WRITES_PACKED } {
+        if const { adds_widths::<M>() && M::Action::WRITES_DATA } {
             install(&mut self.paired, &CLASS_STARTS, M::NARROWEST, M::WIDEST, Some(I::paired::<M>()));
         }
     }

@@ -27,12 +27,24 @@ pub struct Piece {
     pub len: u16,
 }
 
+/// Arrays of blocks of one width, with a list for each side.
+#[derive(Clone, Copy)]
+pub struct Pairs {
+    pub data: *mut u8,
+    pub packed: *mut u8,
+    /// Takes what a fetch writes, and has the packed side's list.
+    pub out: *mut u8,
+    pub in_data: *const Index,
+    pub in_packed: *const Index,
+    pub width: usize,
+}
+
 /// Arguments: data, packed, blocks in a row, rows, grid.
 pub type StridedKernel = unsafe fn(*mut u8, *mut u8, usize, usize, &Grid);
 /// Arguments: data, packed, blocks, their indices, grid.
 pub type IndexedKernel = unsafe fn(*mut u8, *mut u8, usize, *const Index, &Grid);
-/// Arguments: data, packed, blocks, their indices on each side, their width.
-pub type PairedKernel = unsafe fn(*mut u8, *mut u8, usize, *const Index, *const Index, usize);
+/// Arguments: blocks, and their places.
+pub type PairedKernel = unsafe fn(usize, &Pairs);
 /// Arguments: data, packed, pieces.
 pub type PiecesKernel = unsafe fn(*mut u8, *mut u8, &[Piece]);
 
@@ -72,16 +84,9 @@ macro_rules! isa {
             }
 
             #[$attribute]
-            unsafe fn paired<M: Mover>(
-                data: *mut u8,
-                packed: *mut u8,
-                count: usize,
-                in_data: *const $crate::layout::Index,
-                in_packed: *const $crate::layout::Index,
-                width: usize,
-            ) {
+            unsafe fn paired<M: Mover>(count: usize, pairs: &walk::Pairs) {
                 // SAFETY: the caller keeps the walk's contract.
-                unsafe { walk::paired::<M>(data, packed, count, in_data, in_packed, width) }
+                unsafe { walk::paired::<M>(count, *pairs) }
             }
 
             #[$attribute]
@@ -290,19 +295,12 @@ unsafe fn indexed_loop<M: Mover>(data: *mut u8, packed: *mut u8, count: usize, i
     }
 }
 
-/// Both sides are arrays of blocks, and block `i` is at entry `i` of each side's list.
+/// Block `i` is at entry `i` of each side's list.
 ///
 /// # Safety
 /// Both lists have `count` entries, and every block meets the contract of [`Mover::block`].
 #[inline(always)]
-pub unsafe fn paired<M: Mover>(
-    data: *mut u8,
-    packed: *mut u8,
-    count: usize,
-    in_data: *const Index,
-    in_packed: *const Index,
-    width: usize,
-) {
+pub unsafe fn paired<M: Mover>(count: usize, Pairs { data, packed, out, in_data, in_packed, width }: Pairs) {
     let width = if M::WIDEST == M::NARROWEST { M::WIDEST } else { width };
     // SAFETY: by the contract; only indices below `count` are read.
     unsafe {
@@ -318,7 +316,7 @@ pub unsafe fn paired<M: Mover>(
                     .for_each(|block| prefetch::<M>(block, width))
             },
             #[inline(always)]
-            |i| M::block(place(data, in_data, i), place(packed, in_packed, i), width),
+            |i| M::block_into(place(data, in_data, i), place(packed, in_packed, i), place(out, in_packed, i), width),
         );
     }
 }

@@ -14,7 +14,9 @@ use crate::mpi::{Address, Comm, Request, Requests, Transfer};
 use crate::report;
 
 /// A slot is published in pieces of about this size, which a waiting receiver reads meanwhile.
-const PIECE_BYTES: usize = 32 << 10;
+const PIECE_BYTES: usize = 64 << 10;
+/// A message up to this long has its cache lines claimed all at once.
+const SHORT_BYTES: usize = 8 << 10;
 
 pub struct Outbox {
     address: Address,
@@ -199,6 +201,9 @@ impl Shared {
         let Some(room) = room else { return Ok(false) };
 
         let piece = if bytes <= PIECE_BYTES { count } else { PIECE_BYTES.div_ceil(size).min(count) };
+        if bytes <= SHORT_BYTES {
+            claim_lines(room.address(), bytes);
+        }
         fill(0..piece, room.address())?;
         slot.offset.store(room.offset, Relaxed);
         slot.bytes.store(bytes, Relaxed);
@@ -236,5 +241,17 @@ impl Shared {
             self.spare.push(self.diverted.remove(0).buffer);
         }
         Ok(())
+    }
+}
+
+/// Takes cache lines back from the receiver's core side by side, where stores would wait for each in turn.
+#[inline(always)]
+fn claim_lines(start: *mut u8, bytes: usize) {
+    for _line in (0..bytes).step_by(64).map(|offset| start.wrapping_add(offset)) {
+        #[cfg(target_arch = "x86_64")]
+        // SAFETY: a prefetch never faults, and x86-64 CPUs that lack this one ignore it.
+        unsafe {
+            std::arch::asm!("prefetchw [{}]", in(reg) _line, options(readonly, nostack, preserves_flags));
+        }
     }
 }
