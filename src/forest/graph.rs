@@ -56,8 +56,11 @@ impl Graph {
     /// root, gets one.
     pub(super) fn discover(comm: Comm, is_global: bool, leaves: Result<Leaves>) -> Result<Result<Self>> {
         let root_count = leaves.as_ref().map_or(0, |leaves| leaves.root_count);
-        let sizes = if is_global { comm.gather_all(root_count as i64)? } else { Vec::new() };
-        let edges = leaves.and_then(|leaves| leaves.by_owner(comm, sizes));
+        let size = if leaves.is_ok() { root_count as i64 } else { -1 };
+        let sizes = if is_global { comm.gather_all(size)? } else { Vec::new() };
+        // Without every size, good global indices could look like this rank's mistake.
+        let edges =
+            leaves.and_then(|leaves| if sizes.contains(&-1) { Ok(Vec::new()) } else { leaves.by_owner(comm, sizes) });
         let referrers = exchange(comm, edges.as_deref().unwrap_or_default())?;
         Ok(edges.and_then(|edges| {
             let own = edges
