@@ -52,6 +52,6 @@ fn succeed(command: &mut Command) -> Output {
 }
 
 /// Tells the user, who would not see `eprintln!` from a test that passes.
-fn report_skipped(what: &str) {
+pub fn report_skipped(what: &str) {
     writeln!(std::io::stderr(), "skipped: {what}").expect("stderr is open");
 }

@@ -1,6 +1,7 @@
 //! Runs both executables of a program.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 use std::process::Command;
 
 use crate::{MPI_ENVIRONMENT, Program, report_skipped, succeed};
@@ -22,6 +23,7 @@ pub fn levels_of_this_cpu() -> &'static [&'static str] {
 pub struct Run<'a> {
     program: &'a Program,
     ranks: Option<usize>,
+    wrapper: &'a [&'a str],
     arguments: Vec<&'a str>,
     variables: Vec<(&'a str, &'a str)>,
 }
@@ -35,13 +37,18 @@ pub struct Printed {
 impl Program {
     /// One process without a launcher, and none of the user's settings for sfpack.
     pub fn run(&self) -> Run<'_> {
-        Run { program: self, ranks: None, arguments: Vec::new(), variables: Vec::new() }
+        Run { program: self, ranks: None, wrapper: &[], arguments: Vec::new(), variables: Vec::new() }
     }
 }
 
 impl<'a> Run<'a> {
     pub fn ranks(self, ranks: usize) -> Self {
         Self { ranks: Some(ranks), ..self }
+    }
+
+    /// Starts the launcher through this command.
+    pub fn under(self, wrapper: &'a [&'a str]) -> Self {
+        Self { wrapper, ..self }
     }
 
     pub fn arg(mut self, argument: &'a str) -> Self {
@@ -61,6 +68,11 @@ impl<'a> Run<'a> {
         printed
     }
 
+    /// The same for one executable, where a run is costly. An even `turn` takes the one with the shared library.
+    pub fn passes_once(&self, turn: usize) -> Printed {
+        self.execute_one(&self.program.executables[turn % 2])
+    }
+
     /// `test_begin` checks in each run that the level asked for is the one in use.
     pub fn passes_at_every_level(&self) {
         let (present, absent) = LEVELS.split_at(levels_of_this_cpu().len());
@@ -72,26 +84,28 @@ impl<'a> Run<'a> {
     }
 
     fn execute(&self) -> [Printed; 2] {
-        self.program.executables.each_ref().map(|executable| {
-            let mut command = match self.ranks {
-                Some(ranks) => {
-                    let mut launcher = Command::new(&MPI_ENVIRONMENT["MPIEXEC"]);
-                    launcher.args(["-n", &ranks.to_string()]).arg(executable);
-                    launcher
-                }
-                None => Command::new(executable),
-            };
-            command.env_clear().envs(MPI_ENVIRONMENT.iter().filter(|(name, _)| !name.starts_with("SFPACK_")));
-            // Spares a lone Open MPI process the start of a daemon.
-            command.env("OMPI_MCA_ess_singleton_isolated", "1");
-            // Shown only if the test fails.
-            println!("running {} with {:?}", executable.display(), self.variables);
-            let output = succeed(command.envs(self.variables.iter().copied()).args(&self.arguments));
-            let [stdout, stderr] =
-                [output.stdout, output.stderr].map(|text| String::from_utf8_lossy(&text).into_owned());
-            assert!(!stderr.contains("leaked"), "{stderr}");
-            Printed { stdout, stderr }
-        })
+        self.program.executables.each_ref().map(|executable| self.execute_one(executable))
+    }
+
+    fn execute_one(&self, executable: &Path) -> Printed {
+        let mut command = match self.ranks {
+            Some(ranks) => {
+                let words = [self.wrapper, &[&MPI_ENVIRONMENT["MPIEXEC"]]].concat();
+                let mut launcher = Command::new(words[0]);
+                launcher.args(&words[1..]).args(["-n", &ranks.to_string()]).arg(executable);
+                launcher
+            }
+            None => Command::new(executable),
+        };
+        command.env_clear().envs(MPI_ENVIRONMENT.iter().filter(|(name, _)| !name.starts_with("SFPACK_")));
+        // Spares a lone Open MPI process the start of a daemon.
+        command.env("OMPI_MCA_ess_singleton_isolated", "1");
+        // Shown only if the test fails.
+        println!("running {} with {:?}", executable.display(), self.variables);
+        let output = succeed(command.envs(self.variables.iter().copied()).args(&self.arguments));
+        let [stdout, stderr] = [output.stdout, output.stderr].map(|text| String::from_utf8_lossy(&text).into_owned());
+        assert!(!stderr.contains("leaked"), "{stderr}");
+        Printed { stdout, stderr }
     }
 }
 

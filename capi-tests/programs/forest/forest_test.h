@@ -7,6 +7,17 @@
 /* By `SETTLED` uses in each direction, a forest has its plans and its lasting transport. */
 enum { MOST_RANKS = 32, SETTLED = 12 };
 
+/* A whole operation. */
+#define RUN(name, ...)                               \
+  do {                                               \
+    CALL(sfpack_forest_##name##_begin(__VA_ARGS__)); \
+    CALL(sfpack_forest_##name##_end(__VA_ARGS__));   \
+  } while (0)
+
+/* spy.c: how many sends, and persistent receives, this rank has started. */
+
+extern long mpi_transfers;
+
 /* main.c */
 
 extern int my_rank, rank_count;
@@ -65,6 +76,7 @@ extern int shape_count;
 /* The first is MPI_DOUBLE. */
 void shapes_begin(void);
 void shapes_end(void);
+const Shape *shape_named(const char *name);
 
 /* An operation that does not commute, and mixes the elements of a unit. */
 #define USER_OP OP_COUNT
@@ -98,6 +110,8 @@ void settle(const Graph *graph, sfpack_forest forest);
 
 /* The parts that the command line can name. */
 
-void test_random(void);
+void test_random(void), test_edges(void), test_waiting(void), test_errors(void);
+void test_lifetime(void), test_leases(void), test_finalize(void);
+void test_large(void), test_huge(void), test_share(void), test_fill(void);
 
 #endif

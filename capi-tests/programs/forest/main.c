@@ -12,7 +12,9 @@ static const struct {
   const char *name;
   void (*run)(void);
 } parts[] = {
-    {"random", test_random},
+    {"random", test_random},     {"edges", test_edges},   {"waiting", test_waiting},   {"errors", test_errors},
+    {"lifetime", test_lifetime}, {"leases", test_leases}, {"finalize", test_finalize}, {"large", test_large},
+    {"huge", test_huge},         {"share", test_share},   {"fill", test_fill},
 };
 
 int setting(const char *name, int otherwise) { return getenv(name) ? atoi(getenv(name)) : otherwise; }
@@ -30,6 +32,8 @@ int main(int argc, char **argv) {
     random_seed((uint64_t)setting("SEED", 1) * 1000 + (uint64_t)rank_count);
     if (part < LENGTH(parts)) parts[part].run();
   }
-  shapes_end();
+  int finalized;
+  MPI_Finalized(&finalized);
+  if (!finalized) shapes_end();
   return test_end();
 }

@@ -88,3 +88,9 @@ void shapes_end(void) {
   for (Shape *shape = shapes; shape < shapes + shape_count; shape++) release(shape->type);
   MPI_Op_free(&user_op);
 }
+
+const Shape *shape_named(const char *name) {
+  const Shape *shape = shapes;
+  while (strcmp(shape->unit.name, name)) shape++;
+  return shape;
+}
