@@ -5,17 +5,18 @@
 
 /* Every rank has the same leaves, on the next rank. */
 static sfpack_forest on_next_rank(PetscInt roots, PetscInt leaves, const PetscInt *positions, const PetscInt *indices) {
-  int next = (my_rank + 1) % rank_count;
+  int next = (my_rank + 1) % rank_count, ranks[] = {next, next, next, next};
   sfpack_forest forest;
-  CALL(sfpack_forest_create(MPI_COMM_WORLD, roots, leaves, positions, (int[]){next, next, next, next}, indices, &forest));
+  CALL(sfpack_forest_create(MPI_COMM_WORLD, roots, leaves, positions, ranks, indices, &forest));
   return forest;
 }
 
 /* Only the first and the last rank have edges. */
 static void two_broadcasts_from_one_array(void) {
   bool owns = my_rank == 0, has_leaves = my_rank == rank_count - 1;
+  PetscInt indices[] = {1, 0};
   sfpack_forest forest;
-  CALL(sfpack_forest_create(MPI_COMM_WORLD, 2 * owns, 2 * has_leaves, NULL, (int[]){0, 0}, (PetscInt[]){1, 0}, &forest));
+  CALL(sfpack_forest_create(MPI_COMM_WORLD, 2 * owns, 2 * has_leaves, NULL, (int[]){0, 0}, indices, &forest));
   for (int use = 0; use < SETTLED; use++) {
     int values[2] = {use, 7}, first[2] = {0, 0}, second[2] = {100, 200}, *roots = owns ? values : NULL;
     int *leaves[2] = {has_leaves ? first : NULL, has_leaves ? second : NULL};

@@ -8,7 +8,9 @@ static void destroyed_in_any_order(void) {
   for (Way way = 0; way < WAY_COUNT; way++) settle(&ring, forests[way] = forest_of(&ring, way, MPI_COMM_WORLD));
   /* One rank after the other, so that none can wait for a neighbour. */
   for (int rank = 0; rank < rank_count; rank++) {
-    for (int i = 0; rank == my_rank && i < WAY_COUNT; i++) CALL(sfpack_forest_destroy(&forests[(i + rank) % WAY_COUNT]));
+    for (int i = 0; rank == my_rank && i < WAY_COUNT; i++) {
+      CALL(sfpack_forest_destroy(&forests[(i + rank) % WAY_COUNT]));
+    }
     MPI_Barrier(MPI_COMM_WORLD);
   }
   CALL(sfpack_forest_destroy(&forests[0]));

@@ -60,7 +60,8 @@ void check_transports(sfpack_forest forest) {
     int rank = atoi(strstr(line, "rank ") + strlen("rank "));
     CHECKF(!strstr(line, "until use"), "rank %d has no plan for \"%s\"", my_rank, line);
     if (!group && rank != my_rank) continue;
-    const char *wanted = rank == my_rank ? "; direct" : rank / group == my_rank / group ? "; shared memory" : "; messages";
+    const char *wanted =
+        rank == my_rank ? "; direct" : rank / group == my_rank / group ? "; shared memory" : "; messages";
     CHECKF(strstr(line, wanted), "rank %d has \"%s\", not \"%s\"", my_rank, line, wanted);
   }
   PetscInt edges;

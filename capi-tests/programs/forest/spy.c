@@ -3,7 +3,8 @@
 
 long mpi_transfers;
 
-int MPI_Isend(const void *buffer, int count, MPI_Datatype type, int rank, int tag, MPI_Comm comm, MPI_Request *request) {
+int MPI_Isend(const void *buffer, int count, MPI_Datatype type, int rank, int tag, MPI_Comm comm,
+              MPI_Request *request) {
   mpi_transfers++;
   return PMPI_Isend(buffer, count, type, rank, tag, comm, request);
 }

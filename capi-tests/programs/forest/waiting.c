@@ -72,7 +72,8 @@ static void waiting_keeps_mpi_progressing(void) {
   sfpack_forest settled = forest_of(&graph, FROM_PAIRS, MPI_COMM_WORLD);
   sfpack_forest fresh = forest_of(&graph, FROM_PAIRS, MPI_COMM_WORLD);
   settle(&graph, settled);
-  Trial awaited = trial_of(&graph, BCAST, INSERT, shapes, false), early = trial_of(&graph, BCAST, INSERT, shapes, false);
+  Trial awaited = trial_of(&graph, BCAST, INSERT, shapes, false);
+  Trial early = trial_of(&graph, BCAST, INSERT, shapes, false);
   MPI_Request request = MPI_REQUEST_NULL;
   if (my_rank == 0) MPI_Irecv(NULL, 0, MPI_INT, 1, 0, MPI_COMM_WORLD, &request);
   else trial_begin(&early, fresh);
