@@ -163,9 +163,14 @@ void test_errors(void) {
   refused_calls();
   lists_of_two_lengths();
   end_silence();
+#ifdef MPICH_VERSION
+  /* MPICH 4.0 gives the error of any request to this handler. */
+  MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
+#endif
   bool shares = setting("EXPECTED_GROUP", MOST_RANKS) > 1;
   for (int settles = 0; settles < 2; settles++) {
     wrong_length(settles, MPI_C_DOUBLE_COMPLEX, PETSC_ERR_ARG_SIZ);
     wrong_length(settles, MPI_FLOAT, settles && shares ? PETSC_ERR_ARG_SIZ : PETSC_ERR_MPI);
   }
+  MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_ARE_FATAL);
 }
