@@ -38,7 +38,10 @@ void test_large(void) {
   enum { MEBIBYTE = 1 << 17 };
   Graph ring = chain_graph(16, true);
   sfpack_forest forest = forest_of(&ring, FROM_PAIRS, MPI_COMM_WORLD);
-  bool has_room = setting("EXPECTED_GROUP", MOST_RANKS) >= rank_count;
+  /* A container's /dev/shm can be too small for the longest of these. */
+  struct statvfs status;
+  bool has_room = setting("EXPECTED_GROUP", MOST_RANKS) >= rank_count && !statvfs("/dev/shm", &status) &&
+                  status.f_bavail * status.f_frsize >= 256 << 20;
   CHECK(check_units_of(MEBIBYTE + 1, &ring, forest) > 0);
   settle(&ring, forest);
   for (int i = 0; i < 3; i++) {
