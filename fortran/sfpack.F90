@@ -137,6 +137,39 @@
 #define f_sfpack_plan_fetch_range_int_n64_s64 f_sfpack_plan_fetch_range_int_n64_s64_int64
 #define f_sfpack_plan_copy_n32 f_sfpack_plan_copy_n32_int64
 #define f_sfpack_plan_copy_n64 f_sfpack_plan_copy_n64_int64
+#define f_sfpack_forest_create_f08 f_sfpack_forest_create_f08_int64
+#define f_sfpack_forest_create_int f_sfpack_forest_create_int_int64
+#define f_sfpack_forest_create_global_f08 f_sfpack_forest_create_global_f08_int64
+#define f_sfpack_forest_create_global_int f_sfpack_forest_create_global_int_int64
+#define f_sfpack_forest_create_from_lists_f08 f_sfpack_forest_create_from_lists_f08_int64
+#define f_sfpack_forest_create_from_lists_int f_sfpack_forest_create_from_lists_int_int64
+#define f_sfpack_forest_destroy f_sfpack_forest_destroy_int64
+#define f_sfpack_comm_share_memory_f08 f_sfpack_comm_share_memory_f08_int64
+#define f_sfpack_comm_share_memory_int f_sfpack_comm_share_memory_int_int64
+#define f_sfpack_forest_get_degrees f_sfpack_forest_get_degrees_int64
+#define f_sfpack_forest_get_sizes f_sfpack_forest_get_sizes_int64
+#define f_sfpack_forest_get_lists f_sfpack_forest_get_lists_int64
+#define f_sfpack_forest_describe f_sfpack_forest_describe_int64
+#define f_sfpack_forest_bcast_begin_f08 f_sfpack_forest_bcast_begin_f08_int64
+#define f_sfpack_forest_bcast_begin_int f_sfpack_forest_bcast_begin_int_int64
+#define f_sfpack_forest_bcast_end_f08 f_sfpack_forest_bcast_end_f08_int64
+#define f_sfpack_forest_bcast_end_int f_sfpack_forest_bcast_end_int_int64
+#define f_sfpack_forest_reduce_begin_f08 f_sfpack_forest_reduce_begin_f08_int64
+#define f_sfpack_forest_reduce_begin_int f_sfpack_forest_reduce_begin_int_int64
+#define f_sfpack_forest_reduce_end_f08 f_sfpack_forest_reduce_end_f08_int64
+#define f_sfpack_forest_reduce_end_int f_sfpack_forest_reduce_end_int_int64
+#define f_sfpack_forest_fetch_begin_f08 f_sfpack_forest_fetch_begin_f08_int64
+#define f_sfpack_forest_fetch_begin_int f_sfpack_forest_fetch_begin_int_int64
+#define f_sfpack_forest_fetch_end_f08 f_sfpack_forest_fetch_end_f08_int64
+#define f_sfpack_forest_fetch_end_int f_sfpack_forest_fetch_end_int_int64
+#define f_sfpack_forest_gather_begin_f08 f_sfpack_forest_gather_begin_f08_int64
+#define f_sfpack_forest_gather_begin_int f_sfpack_forest_gather_begin_int_int64
+#define f_sfpack_forest_gather_end_f08 f_sfpack_forest_gather_end_f08_int64
+#define f_sfpack_forest_gather_end_int f_sfpack_forest_gather_end_int_int64
+#define f_sfpack_forest_scatter_begin_f08 f_sfpack_forest_scatter_begin_f08_int64
+#define f_sfpack_forest_scatter_begin_int f_sfpack_forest_scatter_begin_int_int64
+#define f_sfpack_forest_scatter_end_f08 f_sfpack_forest_scatter_end_f08_int64
+#define f_sfpack_forest_scatter_end_int f_sfpack_forest_scatter_end_int_int64
 #define f_sfpack_opt_create_one_based f_sfpack_opt_create_one_based_int64
 #endif
 
@@ -149,7 +182,7 @@
 module sfpack
   use, intrinsic :: iso_c_binding
   use mpi, only: world => MPI_COMM_WORLD, integer_bottom => MPI_BOTTOM
-  use mpi_f08, only: MPI_Datatype, MPI_Op, f08_bottom => MPI_BOTTOM
+  use mpi_f08, only: MPI_Comm, MPI_Datatype, MPI_Op, f08_bottom => MPI_BOTTOM
   implicit none
   private
 
@@ -187,13 +220,19 @@ module sfpack
   integer(c_int), parameter, public :: SFPACK_BUFFER_ROOT = 0
   integer(c_int), parameter, public :: SFPACK_BUFFER_LEAF = 1
   integer(c_int), parameter, public :: SFPACK_BUFFER_SELF = 2
+  integer(c_int), parameter, public :: SFPACK_SIDE_ROOTS = 0
+  integer(c_int), parameter, public :: SFPACK_SIDE_LEAVES = 1
+  integer(c_int), parameter, public :: SFPACK_FOREST_TAGS = 4
 
   ! The value of MPI_COMM_WORLD tells the families of MPI apart. A C handle is an int in MPICH, and else a pointer.
   logical, parameter :: is_mpich = world == 1140850688, is_open_mpi = world == 0
   character(*), parameter :: family = trim(merge('mpich    ', merge('open_mpi ', 'other_mpi', is_open_mpi), is_mpich))
   integer, parameter :: handle_kind = merge(c_int, c_intptr_t, is_mpich)
   ! As enum handle_class in shim.c.
-  integer(c_int), parameter :: datatype_class = 0, op_class = 1
+  integer(c_int), parameter :: datatype_class = 0, op_class = 1, comm_class = 2
+  ! As PARTS in fortran_forest.rs.
+  integer(c_int), parameter :: roots_part = 0, leaves_part = 1, fetched_part = 2, gathered_part = 3
+  integer, parameter :: max_rank = 15
 
   type, bind(C), public :: PetscSFPack
     type(c_ptr) :: handle = c_null_ptr
@@ -213,6 +252,11 @@ module sfpack
     type(c_ptr) :: handle = c_null_ptr
   end type
 
+  type, bind(C), public :: sfpack_forest
+    type(c_ptr) :: handle = c_null_ptr
+  end type
+
+  type(sfpack_forest), parameter, public :: SFPACK_NULL_FOREST = sfpack_forest(c_null_ptr)
   type(sfpack_plan), parameter, public :: SFPACK_NULL_PLAN = sfpack_plan(c_null_ptr)
   type(PetscSFPack), parameter, public :: SFPACK_NULL_LINK = PetscSFPack(c_null_ptr)
   type(PetscSFPackOpt), parameter, public :: SFPACK_NULL_OPT = PetscSFPackOpt(c_null_ptr, 0)
@@ -284,10 +328,10 @@ module sfpack
 
   public :: operator(==), operator(/=)
   interface operator(==)
-    module procedure same_link, same_opt, same_plan
+    module procedure same_link, same_opt, same_plan, same_forest
   end interface
   interface operator(/=)
-    module procedure other_link, other_opt, other_plan
+    module procedure other_link, other_opt, other_plan, other_forest
   end interface
 
   public :: sfpack_last_error
@@ -587,6 +631,96 @@ module sfpack
   interface sfpack_plan_copy
     module procedure f_sfpack_plan_copy_n32
     module procedure f_sfpack_plan_copy_n64
+  end interface
+  public :: sfpack_forest_create
+  interface sfpack_forest_create
+    module procedure f_sfpack_forest_create_f08
+    module procedure f_sfpack_forest_create_int
+  end interface
+  public :: sfpack_forest_create_global
+  interface sfpack_forest_create_global
+    module procedure f_sfpack_forest_create_global_f08
+    module procedure f_sfpack_forest_create_global_int
+  end interface
+  public :: sfpack_forest_create_from_lists
+  interface sfpack_forest_create_from_lists
+    module procedure f_sfpack_forest_create_from_lists_f08
+    module procedure f_sfpack_forest_create_from_lists_int
+  end interface
+  public :: sfpack_forest_destroy
+  interface sfpack_forest_destroy
+    module procedure f_sfpack_forest_destroy
+  end interface
+  public :: sfpack_comm_share_memory
+  interface sfpack_comm_share_memory
+    module procedure f_sfpack_comm_share_memory_f08
+    module procedure f_sfpack_comm_share_memory_int
+  end interface
+  public :: sfpack_forest_get_degrees
+  interface sfpack_forest_get_degrees
+    module procedure f_sfpack_forest_get_degrees
+  end interface
+  public :: sfpack_forest_get_sizes
+  interface sfpack_forest_get_sizes
+    module procedure f_sfpack_forest_get_sizes
+  end interface
+  public :: sfpack_forest_get_lists
+  interface sfpack_forest_get_lists
+    module procedure f_sfpack_forest_get_lists
+  end interface
+  public :: sfpack_forest_describe
+  interface sfpack_forest_describe
+    module procedure f_sfpack_forest_describe
+  end interface
+  public :: sfpack_forest_bcast_begin
+  interface sfpack_forest_bcast_begin
+    module procedure f_sfpack_forest_bcast_begin_f08
+    module procedure f_sfpack_forest_bcast_begin_int
+  end interface
+  public :: sfpack_forest_bcast_end
+  interface sfpack_forest_bcast_end
+    module procedure f_sfpack_forest_bcast_end_f08
+    module procedure f_sfpack_forest_bcast_end_int
+  end interface
+  public :: sfpack_forest_reduce_begin
+  interface sfpack_forest_reduce_begin
+    module procedure f_sfpack_forest_reduce_begin_f08
+    module procedure f_sfpack_forest_reduce_begin_int
+  end interface
+  public :: sfpack_forest_reduce_end
+  interface sfpack_forest_reduce_end
+    module procedure f_sfpack_forest_reduce_end_f08
+    module procedure f_sfpack_forest_reduce_end_int
+  end interface
+  public :: sfpack_forest_fetch_begin
+  interface sfpack_forest_fetch_begin
+    module procedure f_sfpack_forest_fetch_begin_f08
+    module procedure f_sfpack_forest_fetch_begin_int
+  end interface
+  public :: sfpack_forest_fetch_end
+  interface sfpack_forest_fetch_end
+    module procedure f_sfpack_forest_fetch_end_f08
+    module procedure f_sfpack_forest_fetch_end_int
+  end interface
+  public :: sfpack_forest_gather_begin
+  interface sfpack_forest_gather_begin
+    module procedure f_sfpack_forest_gather_begin_f08
+    module procedure f_sfpack_forest_gather_begin_int
+  end interface
+  public :: sfpack_forest_gather_end
+  interface sfpack_forest_gather_end
+    module procedure f_sfpack_forest_gather_end_f08
+    module procedure f_sfpack_forest_gather_end_int
+  end interface
+  public :: sfpack_forest_scatter_begin
+  interface sfpack_forest_scatter_begin
+    module procedure f_sfpack_forest_scatter_begin_f08
+    module procedure f_sfpack_forest_scatter_begin_int
+  end interface
+  public :: sfpack_forest_scatter_end
+  interface sfpack_forest_scatter_end
+    module procedure f_sfpack_forest_scatter_end_f08
+    module procedure f_sfpack_forest_scatter_end_int
   end interface
   public :: sfpack_opt_create_one_based
   interface sfpack_opt_create_one_based
@@ -986,6 +1120,189 @@ module sfpack
       integer(c_int64_t), value :: to_count
       integer(c_int) :: r
     end function
+    function c_sfpack_forest_create(comm, root_count, leaf_count, positions, ranks, indices, forest) result(r) &
+        bind(C, name='sfpack_forest_create'//SUFFIX)
+      import
+      integer(handle_kind), value :: comm
+      integer(SFPACK_INDEX_KIND), value :: root_count
+      integer(SFPACK_INDEX_KIND), value :: leaf_count
+      integer(SFPACK_INDEX_KIND), optional :: positions(*)
+      integer(c_int) :: ranks(*)
+      integer(SFPACK_INDEX_KIND) :: indices(*)
+      type(c_ptr) :: forest
+      integer(c_int) :: r
+    end function
+    function c_sfpack_forest_create_global(comm, root_count, leaf_count, positions, indices, forest) result(r) &
+        bind(C, name='sfpack_forest_create_global'//SUFFIX)
+      import
+      integer(handle_kind), value :: comm
+      integer(SFPACK_INDEX_KIND), value :: root_count
+      integer(SFPACK_INDEX_KIND), value :: leaf_count
+      integer(SFPACK_INDEX_KIND), optional :: positions(*)
+      integer(SFPACK_INDEX_KIND) :: indices(*)
+      type(c_ptr) :: forest
+      integer(c_int) :: r
+    end function
+    function c_sfpack_forest_create_from_lists(comm, tag, root_count, root_lists, root_ranks, root_offsets, &
+        root_indices, leaf_lists, leaf_ranks, leaf_offsets, leaf_indices, forest) result(r) &
+            bind(C, name='sfpack_forest_create_from_lists'//SUFFIX)
+      import
+      integer(handle_kind), value :: comm
+      integer(c_int), value :: tag
+      integer(SFPACK_INDEX_KIND), value :: root_count
+      integer(c_int), value :: root_lists
+      integer(c_int) :: root_ranks(*)
+      integer(SFPACK_INDEX_KIND) :: root_offsets(*)
+      integer(SFPACK_INDEX_KIND) :: root_indices(*)
+      integer(c_int), value :: leaf_lists
+      integer(c_int) :: leaf_ranks(*)
+      integer(SFPACK_INDEX_KIND) :: leaf_offsets(*)
+      integer(SFPACK_INDEX_KIND) :: leaf_indices(*)
+      type(c_ptr) :: forest
+      integer(c_int) :: r
+    end function
+    function c_sfpack_forest_destroy(forest) result(r) bind(C, name='sfpack_forest_destroy'//SUFFIX)
+      import
+      type(c_ptr) :: forest
+      integer(c_int) :: r
+    end function
+    function c_sfpack_comm_share_memory(comm) result(r) bind(C, name='sfpack_comm_share_memory'//SUFFIX)
+      import
+      integer(handle_kind), value :: comm
+      integer(c_int) :: r
+    end function
+    function c_sfpack_forest_get_degrees(forest, degrees) result(r) bind(C, name='sfpack_forest_get_degrees'//SUFFIX)
+      import
+      type(c_ptr), value :: forest
+      integer(SFPACK_INDEX_KIND) :: degrees(*)
+      integer(c_int) :: r
+    end function
+    function c_sfpack_forest_get_sizes(forest, side, lists, edges) result(r) &
+        bind(C, name='sfpack_forest_get_sizes'//SUFFIX)
+      import
+      type(c_ptr), value :: forest
+      integer(c_int), value :: side
+      integer(c_int) :: lists
+      integer(SFPACK_INDEX_KIND) :: edges
+      integer(c_int) :: r
+    end function
+    function c_sfpack_forest_get_lists(forest, side, ranks, offsets, indices) result(r) &
+        bind(C, name='sfpack_forest_get_lists'//SUFFIX)
+      import
+      type(c_ptr), value :: forest
+      integer(c_int), value :: side
+      integer(c_int) :: ranks(*)
+      integer(SFPACK_INDEX_KIND) :: offsets(*)
+      integer(SFPACK_INDEX_KIND) :: indices(*)
+      integer(c_int) :: r
+    end function
+    function c_sfpack_forest_describe(forest, text, capacity, needed) result(r) &
+        bind(C, name='sfpack_forest_describe'//SUFFIX)
+      import
+      type(c_ptr), value :: forest
+      character(kind=c_char) :: text(*)
+      integer(c_size_t), value :: capacity
+      integer(c_size_t) :: needed
+      integer(c_int) :: r
+    end function
+    function c_sfpack_forest_bcast_begin(forest, unit, roots, leaves, op) result(r) &
+        bind(C, name='sfpack_forest_bcast_begin'//SUFFIX)
+      import
+      type(c_ptr), value :: forest
+      integer(handle_kind), value :: unit
+      type(c_ptr), value :: roots
+      type(c_ptr), value :: leaves
+      integer(handle_kind), value :: op
+      integer(c_int) :: r
+    end function
+    function c_sfpack_forest_bcast_end(forest, unit, roots, leaves, op) result(r) &
+        bind(C, name='sfpack_forest_bcast_end'//SUFFIX)
+      import
+      type(c_ptr), value :: forest
+      integer(handle_kind), value :: unit
+      type(c_ptr), value :: roots
+      type(c_ptr), value :: leaves
+      integer(handle_kind), value :: op
+      integer(c_int) :: r
+    end function
+    function c_sfpack_forest_reduce_begin(forest, unit, leaves, roots, op) result(r) &
+        bind(C, name='sfpack_forest_reduce_begin'//SUFFIX)
+      import
+      type(c_ptr), value :: forest
+      integer(handle_kind), value :: unit
+      type(c_ptr), value :: leaves
+      type(c_ptr), value :: roots
+      integer(handle_kind), value :: op
+      integer(c_int) :: r
+    end function
+    function c_sfpack_forest_reduce_end(forest, unit, leaves, roots, op) result(r) &
+        bind(C, name='sfpack_forest_reduce_end'//SUFFIX)
+      import
+      type(c_ptr), value :: forest
+      integer(handle_kind), value :: unit
+      type(c_ptr), value :: leaves
+      type(c_ptr), value :: roots
+      integer(handle_kind), value :: op
+      integer(c_int) :: r
+    end function
+    function c_sfpack_forest_fetch_begin(forest, unit, roots, leaves, fetched, op) result(r) &
+        bind(C, name='sfpack_forest_fetch_begin'//SUFFIX)
+      import
+      type(c_ptr), value :: forest
+      integer(handle_kind), value :: unit
+      type(c_ptr), value :: roots
+      type(c_ptr), value :: leaves
+      type(c_ptr), value :: fetched
+      integer(handle_kind), value :: op
+      integer(c_int) :: r
+    end function
+    function c_sfpack_forest_fetch_end(forest, unit, roots, leaves, fetched, op) result(r) &
+        bind(C, name='sfpack_forest_fetch_end'//SUFFIX)
+      import
+      type(c_ptr), value :: forest
+      integer(handle_kind), value :: unit
+      type(c_ptr), value :: roots
+      type(c_ptr), value :: leaves
+      type(c_ptr), value :: fetched
+      integer(handle_kind), value :: op
+      integer(c_int) :: r
+    end function
+    function c_sfpack_forest_gather_begin(forest, unit, leaves, gathered) result(r) &
+        bind(C, name='sfpack_forest_gather_begin'//SUFFIX)
+      import
+      type(c_ptr), value :: forest
+      integer(handle_kind), value :: unit
+      type(c_ptr), value :: leaves
+      type(c_ptr), value :: gathered
+      integer(c_int) :: r
+    end function
+    function c_sfpack_forest_gather_end(forest, unit, leaves, gathered) result(r) &
+        bind(C, name='sfpack_forest_gather_end'//SUFFIX)
+      import
+      type(c_ptr), value :: forest
+      integer(handle_kind), value :: unit
+      type(c_ptr), value :: leaves
+      type(c_ptr), value :: gathered
+      integer(c_int) :: r
+    end function
+    function c_sfpack_forest_scatter_begin(forest, unit, gathered, leaves) result(r) &
+        bind(C, name='sfpack_forest_scatter_begin'//SUFFIX)
+      import
+      type(c_ptr), value :: forest
+      integer(handle_kind), value :: unit
+      type(c_ptr), value :: gathered
+      type(c_ptr), value :: leaves
+      integer(c_int) :: r
+    end function
+    function c_sfpack_forest_scatter_end(forest, unit, gathered, leaves) result(r) &
+        bind(C, name='sfpack_forest_scatter_end'//SUFFIX)
+      import
+      type(c_ptr), value :: forest
+      integer(handle_kind), value :: unit
+      type(c_ptr), value :: gathered
+      type(c_ptr), value :: leaves
+      integer(c_int) :: r
+    end function
     function c_sfpack_opt_create_one_based(n, offset, idx, opt) result(r) &
         bind(C, name='sfpack_opt_create_one_based'//SUFFIX)
       import
@@ -1041,6 +1358,34 @@ module sfpack
     integer(c_int) function too_short(caller, named, what, held) bind(C, name='sfpack_fortran_too_short'//SUFFIX)
       import
       character(kind=c_char), intent(in) :: caller(*), what(*)
+      integer(c_int64_t), value :: named, held
+    end function
+    integer(c_int) function plan_fits(caller, plan, count, name, held) bind(C, name='sfpack_fortran_plan_fits'//SUFFIX)
+      import
+      character(kind=c_char), intent(in) :: caller(*), name(*)
+      type(c_ptr), value :: plan
+      integer(c_int64_t), value :: count, held
+    end function
+    integer(c_int) function exchange_fits(caller, forest, unit, part, is_whole, held) &
+        bind(C, name='sfpack_fortran_exchange_fits'//SUFFIX)
+      import
+      character(kind=c_char), intent(in) :: caller(*)
+      type(c_ptr), value :: forest
+      integer(handle_kind), value :: unit
+      integer(c_int), value :: part
+      logical(c_bool), value :: is_whole
+      integer(c_int64_t), value :: held
+    end function
+    integer(c_int64_t) function roots_of(forest) bind(C, name='sfpack_fortran_root_count'//SUFFIX)
+      import
+      type(c_ptr), value :: forest
+    end function
+    integer(c_int) function fail_creation(caller, comm, is_global, named, what, held) &
+        bind(C, name='sfpack_fortran_fail_creation'//SUFFIX)
+      import
+      character(kind=c_char), intent(in) :: caller(*), what(*)
+      integer(handle_kind), value :: comm
+      logical(c_bool), value :: is_global
       integer(c_int64_t), value :: named, held
     end function
     integer(c_int) function no_memory(caller, bytes) bind(C, name='sfpack_fortran_no_memory'//SUFFIX)
@@ -1417,7 +1762,7 @@ contains
     integer(SFPACK_INDEX_KIND), intent(in) :: idx(:)
     type(PetscSFPackOpt), intent(inout) :: opt
     integer(c_int), intent(out) :: ierr
-    ierr = lists_fit('PetscSFPackOptCreate'//c_null_char, n, offset, idx, 0)
+    ierr = lists_fit('PetscSFPackOptCreate'//c_null_char, n, offset, 'offset', idx, 'idx', 0)
     if (ierr /= 0) return
     ierr = c_PetscSFPackOptCreate(int(n, SFPACK_INDEX_KIND), offset, idx, opt%handle)
     if (ierr /= 0) return
@@ -2091,7 +2436,8 @@ contains
     type(c_ptr) :: c_packed
     integer(c_int8_t), allocatable, target :: copy_of_packed(:)
     integer(c_int64_t) :: c_position
-    ierr = flatten('sfpack_plan_pack'//c_null_char, data, copy_of_data, c_data)
+    ierr = flatten_data('sfpack_plan_pack'//c_null_char, plan, int(count, c_int64_t), 'data', data, copy_of_data, &
+        c_data)
     if (ierr /= 0) return
     ierr = flatten('sfpack_plan_pack'//c_null_char, packed, copy_of_packed, c_packed)
     if (ierr /= 0) return
@@ -2118,7 +2464,8 @@ contains
     type(c_ptr) :: c_packed
     integer(c_int8_t), allocatable, target :: copy_of_packed(:)
     integer(c_int64_t) :: c_position
-    ierr = flatten('sfpack_plan_pack'//c_null_char, data, copy_of_data, c_data)
+    ierr = flatten_data('sfpack_plan_pack'//c_null_char, plan, int(count, c_int64_t), 'data', data, copy_of_data, &
+        c_data)
     if (ierr /= 0) return
     ierr = flatten('sfpack_plan_pack'//c_null_char, packed, copy_of_packed, c_packed)
     if (ierr /= 0) return
@@ -2145,7 +2492,8 @@ contains
     type(c_ptr) :: c_packed
     integer(c_int8_t), allocatable, target :: copy_of_packed(:)
     integer(c_int64_t) :: c_position
-    ierr = flatten('sfpack_plan_pack'//c_null_char, data, copy_of_data, c_data)
+    ierr = flatten_data('sfpack_plan_pack'//c_null_char, plan, int(count, c_int64_t), 'data', data, copy_of_data, &
+        c_data)
     if (ierr /= 0) return
     ierr = flatten('sfpack_plan_pack'//c_null_char, packed, copy_of_packed, c_packed)
     if (ierr /= 0) return
@@ -2172,7 +2520,8 @@ contains
     type(c_ptr) :: c_packed
     integer(c_int8_t), allocatable, target :: copy_of_packed(:)
     integer(c_int64_t) :: c_position
-    ierr = flatten('sfpack_plan_pack'//c_null_char, data, copy_of_data, c_data)
+    ierr = flatten_data('sfpack_plan_pack'//c_null_char, plan, int(count, c_int64_t), 'data', data, copy_of_data, &
+        c_data)
     if (ierr /= 0) return
     ierr = flatten('sfpack_plan_pack'//c_null_char, packed, copy_of_packed, c_packed)
     if (ierr /= 0) return
@@ -2199,7 +2548,8 @@ contains
     type(c_ptr) :: c_packed
     integer(c_int8_t), allocatable, target :: copy_of_packed(:)
     integer(c_int64_t) :: c_position
-    ierr = flatten('sfpack_plan_unpack'//c_null_char, data, copy_of_data, c_data)
+    ierr = flatten_data('sfpack_plan_unpack'//c_null_char, plan, int(count, c_int64_t), 'data', data, copy_of_data, &
+        c_data)
     if (ierr /= 0) return
     ierr = flatten('sfpack_plan_unpack'//c_null_char, packed, copy_of_packed, c_packed)
     if (ierr /= 0) return
@@ -2226,7 +2576,8 @@ contains
     type(c_ptr) :: c_packed
     integer(c_int8_t), allocatable, target :: copy_of_packed(:)
     integer(c_int64_t) :: c_position
-    ierr = flatten('sfpack_plan_unpack'//c_null_char, data, copy_of_data, c_data)
+    ierr = flatten_data('sfpack_plan_unpack'//c_null_char, plan, int(count, c_int64_t), 'data', data, copy_of_data, &
+        c_data)
     if (ierr /= 0) return
     ierr = flatten('sfpack_plan_unpack'//c_null_char, packed, copy_of_packed, c_packed)
     if (ierr /= 0) return
@@ -2253,7 +2604,8 @@ contains
     type(c_ptr) :: c_packed
     integer(c_int8_t), allocatable, target :: copy_of_packed(:)
     integer(c_int64_t) :: c_position
-    ierr = flatten('sfpack_plan_unpack'//c_null_char, data, copy_of_data, c_data)
+    ierr = flatten_data('sfpack_plan_unpack'//c_null_char, plan, int(count, c_int64_t), 'data', data, copy_of_data, &
+        c_data)
     if (ierr /= 0) return
     ierr = flatten('sfpack_plan_unpack'//c_null_char, packed, copy_of_packed, c_packed)
     if (ierr /= 0) return
@@ -2280,7 +2632,8 @@ contains
     type(c_ptr) :: c_packed
     integer(c_int8_t), allocatable, target :: copy_of_packed(:)
     integer(c_int64_t) :: c_position
-    ierr = flatten('sfpack_plan_unpack'//c_null_char, data, copy_of_data, c_data)
+    ierr = flatten_data('sfpack_plan_unpack'//c_null_char, plan, int(count, c_int64_t), 'data', data, copy_of_data, &
+        c_data)
     if (ierr /= 0) return
     ierr = flatten('sfpack_plan_unpack'//c_null_char, packed, copy_of_packed, c_packed)
     if (ierr /= 0) return
@@ -2311,7 +2664,8 @@ contains
     integer(c_int64_t) :: c_position
     ierr = handle_to_c('sfpack_plan_reduce'//c_null_char, op_class, op%MPI_VAL, c_op)
     if (ierr /= 0) return
-    ierr = flatten('sfpack_plan_reduce'//c_null_char, data, copy_of_data, c_data)
+    ierr = flatten_data('sfpack_plan_reduce'//c_null_char, plan, int(count, c_int64_t), 'data', data, copy_of_data, &
+        c_data)
     if (ierr /= 0) return
     ierr = flatten('sfpack_plan_reduce'//c_null_char, packed, copy_of_packed, c_packed)
     if (ierr /= 0) return
@@ -2342,7 +2696,8 @@ contains
     integer(c_int64_t) :: c_position
     ierr = handle_to_c('sfpack_plan_reduce'//c_null_char, op_class, op%MPI_VAL, c_op)
     if (ierr /= 0) return
-    ierr = flatten('sfpack_plan_reduce'//c_null_char, data, copy_of_data, c_data)
+    ierr = flatten_data('sfpack_plan_reduce'//c_null_char, plan, int(count, c_int64_t), 'data', data, copy_of_data, &
+        c_data)
     if (ierr /= 0) return
     ierr = flatten('sfpack_plan_reduce'//c_null_char, packed, copy_of_packed, c_packed)
     if (ierr /= 0) return
@@ -2373,7 +2728,8 @@ contains
     integer(c_int64_t) :: c_position
     ierr = handle_to_c('sfpack_plan_reduce'//c_null_char, op_class, op%MPI_VAL, c_op)
     if (ierr /= 0) return
-    ierr = flatten('sfpack_plan_reduce'//c_null_char, data, copy_of_data, c_data)
+    ierr = flatten_data('sfpack_plan_reduce'//c_null_char, plan, int(count, c_int64_t), 'data', data, copy_of_data, &
+        c_data)
     if (ierr /= 0) return
     ierr = flatten('sfpack_plan_reduce'//c_null_char, packed, copy_of_packed, c_packed)
     if (ierr /= 0) return
@@ -2404,7 +2760,8 @@ contains
     integer(c_int64_t) :: c_position
     ierr = handle_to_c('sfpack_plan_reduce'//c_null_char, op_class, op%MPI_VAL, c_op)
     if (ierr /= 0) return
-    ierr = flatten('sfpack_plan_reduce'//c_null_char, data, copy_of_data, c_data)
+    ierr = flatten_data('sfpack_plan_reduce'//c_null_char, plan, int(count, c_int64_t), 'data', data, copy_of_data, &
+        c_data)
     if (ierr /= 0) return
     ierr = flatten('sfpack_plan_reduce'//c_null_char, packed, copy_of_packed, c_packed)
     if (ierr /= 0) return
@@ -2435,7 +2792,8 @@ contains
     integer(c_int64_t) :: c_position
     ierr = handle_to_c('sfpack_plan_reduce'//c_null_char, op_class, op, c_op)
     if (ierr /= 0) return
-    ierr = flatten('sfpack_plan_reduce'//c_null_char, data, copy_of_data, c_data)
+    ierr = flatten_data('sfpack_plan_reduce'//c_null_char, plan, int(count, c_int64_t), 'data', data, copy_of_data, &
+        c_data)
     if (ierr /= 0) return
     ierr = flatten('sfpack_plan_reduce'//c_null_char, packed, copy_of_packed, c_packed)
     if (ierr /= 0) return
@@ -2466,7 +2824,8 @@ contains
     integer(c_int64_t) :: c_position
     ierr = handle_to_c('sfpack_plan_reduce'//c_null_char, op_class, op, c_op)
     if (ierr /= 0) return
-    ierr = flatten('sfpack_plan_reduce'//c_null_char, data, copy_of_data, c_data)
+    ierr = flatten_data('sfpack_plan_reduce'//c_null_char, plan, int(count, c_int64_t), 'data', data, copy_of_data, &
+        c_data)
     if (ierr /= 0) return
     ierr = flatten('sfpack_plan_reduce'//c_null_char, packed, copy_of_packed, c_packed)
     if (ierr /= 0) return
@@ -2497,7 +2856,8 @@ contains
     integer(c_int64_t) :: c_position
     ierr = handle_to_c('sfpack_plan_reduce'//c_null_char, op_class, op, c_op)
     if (ierr /= 0) return
-    ierr = flatten('sfpack_plan_reduce'//c_null_char, data, copy_of_data, c_data)
+    ierr = flatten_data('sfpack_plan_reduce'//c_null_char, plan, int(count, c_int64_t), 'data', data, copy_of_data, &
+        c_data)
     if (ierr /= 0) return
     ierr = flatten('sfpack_plan_reduce'//c_null_char, packed, copy_of_packed, c_packed)
     if (ierr /= 0) return
@@ -2528,7 +2888,8 @@ contains
     integer(c_int64_t) :: c_position
     ierr = handle_to_c('sfpack_plan_reduce'//c_null_char, op_class, op, c_op)
     if (ierr /= 0) return
-    ierr = flatten('sfpack_plan_reduce'//c_null_char, data, copy_of_data, c_data)
+    ierr = flatten_data('sfpack_plan_reduce'//c_null_char, plan, int(count, c_int64_t), 'data', data, copy_of_data, &
+        c_data)
     if (ierr /= 0) return
     ierr = flatten('sfpack_plan_reduce'//c_null_char, packed, copy_of_packed, c_packed)
     if (ierr /= 0) return
@@ -2559,7 +2920,8 @@ contains
     integer(c_int64_t) :: c_position
     ierr = handle_to_c('sfpack_plan_fetch'//c_null_char, op_class, op%MPI_VAL, c_op)
     if (ierr /= 0) return
-    ierr = flatten('sfpack_plan_fetch'//c_null_char, data, copy_of_data, c_data)
+    ierr = flatten_data('sfpack_plan_fetch'//c_null_char, plan, int(count, c_int64_t), 'data', data, copy_of_data, &
+        c_data)
     if (ierr /= 0) return
     ierr = flatten('sfpack_plan_fetch'//c_null_char, packed, copy_of_packed, c_packed)
     if (ierr /= 0) return
@@ -2591,7 +2953,8 @@ contains
     integer(c_int64_t) :: c_position
     ierr = handle_to_c('sfpack_plan_fetch'//c_null_char, op_class, op%MPI_VAL, c_op)
     if (ierr /= 0) return
-    ierr = flatten('sfpack_plan_fetch'//c_null_char, data, copy_of_data, c_data)
+    ierr = flatten_data('sfpack_plan_fetch'//c_null_char, plan, int(count, c_int64_t), 'data', data, copy_of_data, &
+        c_data)
     if (ierr /= 0) return
     ierr = flatten('sfpack_plan_fetch'//c_null_char, packed, copy_of_packed, c_packed)
     if (ierr /= 0) return
@@ -2623,7 +2986,8 @@ contains
     integer(c_int64_t) :: c_position
     ierr = handle_to_c('sfpack_plan_fetch'//c_null_char, op_class, op%MPI_VAL, c_op)
     if (ierr /= 0) return
-    ierr = flatten('sfpack_plan_fetch'//c_null_char, data, copy_of_data, c_data)
+    ierr = flatten_data('sfpack_plan_fetch'//c_null_char, plan, int(count, c_int64_t), 'data', data, copy_of_data, &
+        c_data)
     if (ierr /= 0) return
     ierr = flatten('sfpack_plan_fetch'//c_null_char, packed, copy_of_packed, c_packed)
     if (ierr /= 0) return
@@ -2655,7 +3019,8 @@ contains
     integer(c_int64_t) :: c_position
     ierr = handle_to_c('sfpack_plan_fetch'//c_null_char, op_class, op%MPI_VAL, c_op)
     if (ierr /= 0) return
-    ierr = flatten('sfpack_plan_fetch'//c_null_char, data, copy_of_data, c_data)
+    ierr = flatten_data('sfpack_plan_fetch'//c_null_char, plan, int(count, c_int64_t), 'data', data, copy_of_data, &
+        c_data)
     if (ierr /= 0) return
     ierr = flatten('sfpack_plan_fetch'//c_null_char, packed, copy_of_packed, c_packed)
     if (ierr /= 0) return
@@ -2687,7 +3052,8 @@ contains
     integer(c_int64_t) :: c_position
     ierr = handle_to_c('sfpack_plan_fetch'//c_null_char, op_class, op, c_op)
     if (ierr /= 0) return
-    ierr = flatten('sfpack_plan_fetch'//c_null_char, data, copy_of_data, c_data)
+    ierr = flatten_data('sfpack_plan_fetch'//c_null_char, plan, int(count, c_int64_t), 'data', data, copy_of_data, &
+        c_data)
     if (ierr /= 0) return
     ierr = flatten('sfpack_plan_fetch'//c_null_char, packed, copy_of_packed, c_packed)
     if (ierr /= 0) return
@@ -2719,7 +3085,8 @@ contains
     integer(c_int64_t) :: c_position
     ierr = handle_to_c('sfpack_plan_fetch'//c_null_char, op_class, op, c_op)
     if (ierr /= 0) return
-    ierr = flatten('sfpack_plan_fetch'//c_null_char, data, copy_of_data, c_data)
+    ierr = flatten_data('sfpack_plan_fetch'//c_null_char, plan, int(count, c_int64_t), 'data', data, copy_of_data, &
+        c_data)
     if (ierr /= 0) return
     ierr = flatten('sfpack_plan_fetch'//c_null_char, packed, copy_of_packed, c_packed)
     if (ierr /= 0) return
@@ -2751,7 +3118,8 @@ contains
     integer(c_int64_t) :: c_position
     ierr = handle_to_c('sfpack_plan_fetch'//c_null_char, op_class, op, c_op)
     if (ierr /= 0) return
-    ierr = flatten('sfpack_plan_fetch'//c_null_char, data, copy_of_data, c_data)
+    ierr = flatten_data('sfpack_plan_fetch'//c_null_char, plan, int(count, c_int64_t), 'data', data, copy_of_data, &
+        c_data)
     if (ierr /= 0) return
     ierr = flatten('sfpack_plan_fetch'//c_null_char, packed, copy_of_packed, c_packed)
     if (ierr /= 0) return
@@ -2783,7 +3151,8 @@ contains
     integer(c_int64_t) :: c_position
     ierr = handle_to_c('sfpack_plan_fetch'//c_null_char, op_class, op, c_op)
     if (ierr /= 0) return
-    ierr = flatten('sfpack_plan_fetch'//c_null_char, data, copy_of_data, c_data)
+    ierr = flatten_data('sfpack_plan_fetch'//c_null_char, plan, int(count, c_int64_t), 'data', data, copy_of_data, &
+        c_data)
     if (ierr /= 0) return
     ierr = flatten('sfpack_plan_fetch'//c_null_char, packed, copy_of_packed, c_packed)
     if (ierr /= 0) return
@@ -2810,7 +3179,8 @@ contains
     integer(c_int8_t), allocatable, target :: copy_of_data(:)
     type(c_ptr) :: c_packed
     integer(c_int8_t), allocatable, target :: copy_of_packed(:)
-    ierr = flatten('sfpack_plan_pack_range'//c_null_char, data, copy_of_data, c_data)
+    ierr = flatten_data('sfpack_plan_pack_range'//c_null_char, plan, int(count, c_int64_t), 'data', data, &
+        copy_of_data, c_data)
     if (ierr /= 0) return
     ierr = flatten('sfpack_plan_pack_range'//c_null_char, packed, copy_of_packed, c_packed)
     if (ierr /= 0) return
@@ -2834,7 +3204,8 @@ contains
     integer(c_int8_t), allocatable, target :: copy_of_data(:)
     type(c_ptr) :: c_packed
     integer(c_int8_t), allocatable, target :: copy_of_packed(:)
-    ierr = flatten('sfpack_plan_pack_range'//c_null_char, data, copy_of_data, c_data)
+    ierr = flatten_data('sfpack_plan_pack_range'//c_null_char, plan, int(count, c_int64_t), 'data', data, &
+        copy_of_data, c_data)
     if (ierr /= 0) return
     ierr = flatten('sfpack_plan_pack_range'//c_null_char, packed, copy_of_packed, c_packed)
     if (ierr /= 0) return
@@ -2858,7 +3229,8 @@ contains
     integer(c_int8_t), allocatable, target :: copy_of_data(:)
     type(c_ptr) :: c_packed
     integer(c_int8_t), allocatable, target :: copy_of_packed(:)
-    ierr = flatten('sfpack_plan_pack_range'//c_null_char, data, copy_of_data, c_data)
+    ierr = flatten_data('sfpack_plan_pack_range'//c_null_char, plan, int(count, c_int64_t), 'data', data, &
+        copy_of_data, c_data)
     if (ierr /= 0) return
     ierr = flatten('sfpack_plan_pack_range'//c_null_char, packed, copy_of_packed, c_packed)
     if (ierr /= 0) return
@@ -2882,7 +3254,8 @@ contains
     integer(c_int8_t), allocatable, target :: copy_of_data(:)
     type(c_ptr) :: c_packed
     integer(c_int8_t), allocatable, target :: copy_of_packed(:)
-    ierr = flatten('sfpack_plan_pack_range'//c_null_char, data, copy_of_data, c_data)
+    ierr = flatten_data('sfpack_plan_pack_range'//c_null_char, plan, int(count, c_int64_t), 'data', data, &
+        copy_of_data, c_data)
     if (ierr /= 0) return
     ierr = flatten('sfpack_plan_pack_range'//c_null_char, packed, copy_of_packed, c_packed)
     if (ierr /= 0) return
@@ -2906,7 +3279,8 @@ contains
     integer(c_int8_t), allocatable, target :: copy_of_data(:)
     type(c_ptr) :: c_packed
     integer(c_int8_t), allocatable, target :: copy_of_packed(:)
-    ierr = flatten('sfpack_plan_unpack_range'//c_null_char, data, copy_of_data, c_data)
+    ierr = flatten_data('sfpack_plan_unpack_range'//c_null_char, plan, int(count, c_int64_t), 'data', data, &
+        copy_of_data, c_data)
     if (ierr /= 0) return
     ierr = flatten('sfpack_plan_unpack_range'//c_null_char, packed, copy_of_packed, c_packed)
     if (ierr /= 0) return
@@ -2930,7 +3304,8 @@ contains
     integer(c_int8_t), allocatable, target :: copy_of_data(:)
     type(c_ptr) :: c_packed
     integer(c_int8_t), allocatable, target :: copy_of_packed(:)
-    ierr = flatten('sfpack_plan_unpack_range'//c_null_char, data, copy_of_data, c_data)
+    ierr = flatten_data('sfpack_plan_unpack_range'//c_null_char, plan, int(count, c_int64_t), 'data', data, &
+        copy_of_data, c_data)
     if (ierr /= 0) return
     ierr = flatten('sfpack_plan_unpack_range'//c_null_char, packed, copy_of_packed, c_packed)
     if (ierr /= 0) return
@@ -2954,7 +3329,8 @@ contains
     integer(c_int8_t), allocatable, target :: copy_of_data(:)
     type(c_ptr) :: c_packed
     integer(c_int8_t), allocatable, target :: copy_of_packed(:)
-    ierr = flatten('sfpack_plan_unpack_range'//c_null_char, data, copy_of_data, c_data)
+    ierr = flatten_data('sfpack_plan_unpack_range'//c_null_char, plan, int(count, c_int64_t), 'data', data, &
+        copy_of_data, c_data)
     if (ierr /= 0) return
     ierr = flatten('sfpack_plan_unpack_range'//c_null_char, packed, copy_of_packed, c_packed)
     if (ierr /= 0) return
@@ -2978,7 +3354,8 @@ contains
     integer(c_int8_t), allocatable, target :: copy_of_data(:)
     type(c_ptr) :: c_packed
     integer(c_int8_t), allocatable, target :: copy_of_packed(:)
-    ierr = flatten('sfpack_plan_unpack_range'//c_null_char, data, copy_of_data, c_data)
+    ierr = flatten_data('sfpack_plan_unpack_range'//c_null_char, plan, int(count, c_int64_t), 'data', data, &
+        copy_of_data, c_data)
     if (ierr /= 0) return
     ierr = flatten('sfpack_plan_unpack_range'//c_null_char, packed, copy_of_packed, c_packed)
     if (ierr /= 0) return
@@ -3006,7 +3383,8 @@ contains
     integer(c_int8_t), allocatable, target :: copy_of_packed(:)
     ierr = handle_to_c('sfpack_plan_reduce_range'//c_null_char, op_class, op%MPI_VAL, c_op)
     if (ierr /= 0) return
-    ierr = flatten('sfpack_plan_reduce_range'//c_null_char, data, copy_of_data, c_data)
+    ierr = flatten_data('sfpack_plan_reduce_range'//c_null_char, plan, int(count, c_int64_t), 'data', data, &
+        copy_of_data, c_data)
     if (ierr /= 0) return
     ierr = flatten('sfpack_plan_reduce_range'//c_null_char, packed, copy_of_packed, c_packed)
     if (ierr /= 0) return
@@ -3034,7 +3412,8 @@ contains
     integer(c_int8_t), allocatable, target :: copy_of_packed(:)
     ierr = handle_to_c('sfpack_plan_reduce_range'//c_null_char, op_class, op%MPI_VAL, c_op)
     if (ierr /= 0) return
-    ierr = flatten('sfpack_plan_reduce_range'//c_null_char, data, copy_of_data, c_data)
+    ierr = flatten_data('sfpack_plan_reduce_range'//c_null_char, plan, int(count, c_int64_t), 'data', data, &
+        copy_of_data, c_data)
     if (ierr /= 0) return
     ierr = flatten('sfpack_plan_reduce_range'//c_null_char, packed, copy_of_packed, c_packed)
     if (ierr /= 0) return
@@ -3062,7 +3441,8 @@ contains
     integer(c_int8_t), allocatable, target :: copy_of_packed(:)
     ierr = handle_to_c('sfpack_plan_reduce_range'//c_null_char, op_class, op%MPI_VAL, c_op)
     if (ierr /= 0) return
-    ierr = flatten('sfpack_plan_reduce_range'//c_null_char, data, copy_of_data, c_data)
+    ierr = flatten_data('sfpack_plan_reduce_range'//c_null_char, plan, int(count, c_int64_t), 'data', data, &
+        copy_of_data, c_data)
     if (ierr /= 0) return
     ierr = flatten('sfpack_plan_reduce_range'//c_null_char, packed, copy_of_packed, c_packed)
     if (ierr /= 0) return
@@ -3090,7 +3470,8 @@ contains
     integer(c_int8_t), allocatable, target :: copy_of_packed(:)
     ierr = handle_to_c('sfpack_plan_reduce_range'//c_null_char, op_class, op%MPI_VAL, c_op)
     if (ierr /= 0) return
-    ierr = flatten('sfpack_plan_reduce_range'//c_null_char, data, copy_of_data, c_data)
+    ierr = flatten_data('sfpack_plan_reduce_range'//c_null_char, plan, int(count, c_int64_t), 'data', data, &
+        copy_of_data, c_data)
     if (ierr /= 0) return
     ierr = flatten('sfpack_plan_reduce_range'//c_null_char, packed, copy_of_packed, c_packed)
     if (ierr /= 0) return
@@ -3118,7 +3499,8 @@ contains
     integer(c_int8_t), allocatable, target :: copy_of_packed(:)
     ierr = handle_to_c('sfpack_plan_reduce_range'//c_null_char, op_class, op, c_op)
     if (ierr /= 0) return
-    ierr = flatten('sfpack_plan_reduce_range'//c_null_char, data, copy_of_data, c_data)
+    ierr = flatten_data('sfpack_plan_reduce_range'//c_null_char, plan, int(count, c_int64_t), 'data', data, &
+        copy_of_data, c_data)
     if (ierr /= 0) return
     ierr = flatten('sfpack_plan_reduce_range'//c_null_char, packed, copy_of_packed, c_packed)
     if (ierr /= 0) return
@@ -3146,7 +3528,8 @@ contains
     integer(c_int8_t), allocatable, target :: copy_of_packed(:)
     ierr = handle_to_c('sfpack_plan_reduce_range'//c_null_char, op_class, op, c_op)
     if (ierr /= 0) return
-    ierr = flatten('sfpack_plan_reduce_range'//c_null_char, data, copy_of_data, c_data)
+    ierr = flatten_data('sfpack_plan_reduce_range'//c_null_char, plan, int(count, c_int64_t), 'data', data, &
+        copy_of_data, c_data)
     if (ierr /= 0) return
     ierr = flatten('sfpack_plan_reduce_range'//c_null_char, packed, copy_of_packed, c_packed)
     if (ierr /= 0) return
@@ -3174,7 +3557,8 @@ contains
     integer(c_int8_t), allocatable, target :: copy_of_packed(:)
     ierr = handle_to_c('sfpack_plan_reduce_range'//c_null_char, op_class, op, c_op)
     if (ierr /= 0) return
-    ierr = flatten('sfpack_plan_reduce_range'//c_null_char, data, copy_of_data, c_data)
+    ierr = flatten_data('sfpack_plan_reduce_range'//c_null_char, plan, int(count, c_int64_t), 'data', data, &
+        copy_of_data, c_data)
     if (ierr /= 0) return
     ierr = flatten('sfpack_plan_reduce_range'//c_null_char, packed, copy_of_packed, c_packed)
     if (ierr /= 0) return
@@ -3202,7 +3586,8 @@ contains
     integer(c_int8_t), allocatable, target :: copy_of_packed(:)
     ierr = handle_to_c('sfpack_plan_reduce_range'//c_null_char, op_class, op, c_op)
     if (ierr /= 0) return
-    ierr = flatten('sfpack_plan_reduce_range'//c_null_char, data, copy_of_data, c_data)
+    ierr = flatten_data('sfpack_plan_reduce_range'//c_null_char, plan, int(count, c_int64_t), 'data', data, &
+        copy_of_data, c_data)
     if (ierr /= 0) return
     ierr = flatten('sfpack_plan_reduce_range'//c_null_char, packed, copy_of_packed, c_packed)
     if (ierr /= 0) return
@@ -3230,7 +3615,8 @@ contains
     integer(c_int8_t), allocatable, target :: copy_of_packed(:)
     ierr = handle_to_c('sfpack_plan_fetch_range'//c_null_char, op_class, op%MPI_VAL, c_op)
     if (ierr /= 0) return
-    ierr = flatten('sfpack_plan_fetch_range'//c_null_char, data, copy_of_data, c_data)
+    ierr = flatten_data('sfpack_plan_fetch_range'//c_null_char, plan, int(count, c_int64_t), 'data', data, &
+        copy_of_data, c_data)
     if (ierr /= 0) return
     ierr = flatten('sfpack_plan_fetch_range'//c_null_char, packed, copy_of_packed, c_packed)
     if (ierr /= 0) return
@@ -3259,7 +3645,8 @@ contains
     integer(c_int8_t), allocatable, target :: copy_of_packed(:)
     ierr = handle_to_c('sfpack_plan_fetch_range'//c_null_char, op_class, op%MPI_VAL, c_op)
     if (ierr /= 0) return
-    ierr = flatten('sfpack_plan_fetch_range'//c_null_char, data, copy_of_data, c_data)
+    ierr = flatten_data('sfpack_plan_fetch_range'//c_null_char, plan, int(count, c_int64_t), 'data', data, &
+        copy_of_data, c_data)
     if (ierr /= 0) return
     ierr = flatten('sfpack_plan_fetch_range'//c_null_char, packed, copy_of_packed, c_packed)
     if (ierr /= 0) return
@@ -3288,7 +3675,8 @@ contains
     integer(c_int8_t), allocatable, target :: copy_of_packed(:)
     ierr = handle_to_c('sfpack_plan_fetch_range'//c_null_char, op_class, op%MPI_VAL, c_op)
     if (ierr /= 0) return
-    ierr = flatten('sfpack_plan_fetch_range'//c_null_char, data, copy_of_data, c_data)
+    ierr = flatten_data('sfpack_plan_fetch_range'//c_null_char, plan, int(count, c_int64_t), 'data', data, &
+        copy_of_data, c_data)
     if (ierr /= 0) return
     ierr = flatten('sfpack_plan_fetch_range'//c_null_char, packed, copy_of_packed, c_packed)
     if (ierr /= 0) return
@@ -3317,7 +3705,8 @@ contains
     integer(c_int8_t), allocatable, target :: copy_of_packed(:)
     ierr = handle_to_c('sfpack_plan_fetch_range'//c_null_char, op_class, op%MPI_VAL, c_op)
     if (ierr /= 0) return
-    ierr = flatten('sfpack_plan_fetch_range'//c_null_char, data, copy_of_data, c_data)
+    ierr = flatten_data('sfpack_plan_fetch_range'//c_null_char, plan, int(count, c_int64_t), 'data', data, &
+        copy_of_data, c_data)
     if (ierr /= 0) return
     ierr = flatten('sfpack_plan_fetch_range'//c_null_char, packed, copy_of_packed, c_packed)
     if (ierr /= 0) return
@@ -3346,7 +3735,8 @@ contains
     integer(c_int8_t), allocatable, target :: copy_of_packed(:)
     ierr = handle_to_c('sfpack_plan_fetch_range'//c_null_char, op_class, op, c_op)
     if (ierr /= 0) return
-    ierr = flatten('sfpack_plan_fetch_range'//c_null_char, data, copy_of_data, c_data)
+    ierr = flatten_data('sfpack_plan_fetch_range'//c_null_char, plan, int(count, c_int64_t), 'data', data, &
+        copy_of_data, c_data)
     if (ierr /= 0) return
     ierr = flatten('sfpack_plan_fetch_range'//c_null_char, packed, copy_of_packed, c_packed)
     if (ierr /= 0) return
@@ -3375,7 +3765,8 @@ contains
     integer(c_int8_t), allocatable, target :: copy_of_packed(:)
     ierr = handle_to_c('sfpack_plan_fetch_range'//c_null_char, op_class, op, c_op)
     if (ierr /= 0) return
-    ierr = flatten('sfpack_plan_fetch_range'//c_null_char, data, copy_of_data, c_data)
+    ierr = flatten_data('sfpack_plan_fetch_range'//c_null_char, plan, int(count, c_int64_t), 'data', data, &
+        copy_of_data, c_data)
     if (ierr /= 0) return
     ierr = flatten('sfpack_plan_fetch_range'//c_null_char, packed, copy_of_packed, c_packed)
     if (ierr /= 0) return
@@ -3404,7 +3795,8 @@ contains
     integer(c_int8_t), allocatable, target :: copy_of_packed(:)
     ierr = handle_to_c('sfpack_plan_fetch_range'//c_null_char, op_class, op, c_op)
     if (ierr /= 0) return
-    ierr = flatten('sfpack_plan_fetch_range'//c_null_char, data, copy_of_data, c_data)
+    ierr = flatten_data('sfpack_plan_fetch_range'//c_null_char, plan, int(count, c_int64_t), 'data', data, &
+        copy_of_data, c_data)
     if (ierr /= 0) return
     ierr = flatten('sfpack_plan_fetch_range'//c_null_char, packed, copy_of_packed, c_packed)
     if (ierr /= 0) return
@@ -3433,7 +3825,8 @@ contains
     integer(c_int8_t), allocatable, target :: copy_of_packed(:)
     ierr = handle_to_c('sfpack_plan_fetch_range'//c_null_char, op_class, op, c_op)
     if (ierr /= 0) return
-    ierr = flatten('sfpack_plan_fetch_range'//c_null_char, data, copy_of_data, c_data)
+    ierr = flatten_data('sfpack_plan_fetch_range'//c_null_char, plan, int(count, c_int64_t), 'data', data, &
+        copy_of_data, c_data)
     if (ierr /= 0) return
     ierr = flatten('sfpack_plan_fetch_range'//c_null_char, packed, copy_of_packed, c_packed)
     if (ierr /= 0) return
@@ -3458,9 +3851,11 @@ contains
     integer(c_int8_t), allocatable, target :: copy_of_from(:)
     type(c_ptr) :: c_to
     integer(c_int8_t), allocatable, target :: copy_of_to(:)
-    ierr = flatten('sfpack_plan_copy'//c_null_char, from, copy_of_from, c_from)
+    ierr = flatten_data('sfpack_plan_copy'//c_null_char, from_plan, int(from_count, c_int64_t), 'from', from, &
+        copy_of_from, c_from)
     if (ierr /= 0) return
-    ierr = flatten('sfpack_plan_copy'//c_null_char, to, copy_of_to, c_to)
+    ierr = flatten_data('sfpack_plan_copy'//c_null_char, to_plan, int(to_count, c_int64_t), 'to', to, copy_of_to, &
+        c_to)
     if (ierr /= 0) return
     ierr = c_sfpack_plan_copy(from_plan%handle, c_from, int(from_count, c_int64_t), to_plan%handle, c_to, &
         int(to_count, c_int64_t))
@@ -3480,14 +3875,651 @@ contains
     integer(c_int8_t), allocatable, target :: copy_of_from(:)
     type(c_ptr) :: c_to
     integer(c_int8_t), allocatable, target :: copy_of_to(:)
-    ierr = flatten('sfpack_plan_copy'//c_null_char, from, copy_of_from, c_from)
+    ierr = flatten_data('sfpack_plan_copy'//c_null_char, from_plan, int(from_count, c_int64_t), 'from', from, &
+        copy_of_from, c_from)
     if (ierr /= 0) return
-    ierr = flatten('sfpack_plan_copy'//c_null_char, to, copy_of_to, c_to)
+    ierr = flatten_data('sfpack_plan_copy'//c_null_char, to_plan, int(to_count, c_int64_t), 'to', to, copy_of_to, &
+        c_to)
     if (ierr /= 0) return
     ierr = c_sfpack_plan_copy(from_plan%handle, c_from, int(from_count, c_int64_t), to_plan%handle, c_to, &
         int(to_count, c_int64_t))
     if (ierr /= 0) return
     if (allocated(copy_of_to)) call copy_section(to, copy_of_to, back=.true.)
+  end subroutine
+
+  subroutine f_sfpack_forest_create_f08(comm, root_count, leaf_count, positions, ranks, indices, forest, ierr)
+    type(MPI_Comm), intent(in) :: comm
+    integer(c_int), intent(in) :: root_count
+    integer(c_int), intent(in) :: leaf_count
+    integer(SFPACK_INDEX_KIND), intent(in), optional :: positions(:)
+    integer(c_int), intent(in) :: ranks(:)
+    integer(SFPACK_INDEX_KIND), intent(in) :: indices(:)
+    type(sfpack_forest), intent(inout) :: forest
+    integer(c_int), intent(out) :: ierr
+    integer(handle_kind) :: c_comm
+    ierr = handle_to_c('sfpack_forest_create'//c_null_char, comm_class, comm%MPI_VAL, c_comm)
+    if (ierr /= 0) return
+    ierr = leaves_fit('sfpack_forest_create'//c_null_char, c_comm, leaf_count, positions, indices, ranks)
+    if (ierr /= 0) return
+    ierr = c_sfpack_forest_create(c_comm, int(root_count, SFPACK_INDEX_KIND), int(leaf_count, SFPACK_INDEX_KIND), &
+        positions, ranks, indices, forest%handle)
+  end subroutine
+
+  subroutine f_sfpack_forest_create_int(comm, root_count, leaf_count, positions, ranks, indices, forest, ierr)
+    integer(c_int), intent(in) :: comm
+    integer(c_int), intent(in) :: root_count
+    integer(c_int), intent(in) :: leaf_count
+    integer(SFPACK_INDEX_KIND), intent(in), optional :: positions(:)
+    integer(c_int), intent(in) :: ranks(:)
+    integer(SFPACK_INDEX_KIND), intent(in) :: indices(:)
+    type(sfpack_forest), intent(inout) :: forest
+    integer(c_int), intent(out) :: ierr
+    integer(handle_kind) :: c_comm
+    ierr = handle_to_c('sfpack_forest_create'//c_null_char, comm_class, comm, c_comm)
+    if (ierr /= 0) return
+    ierr = leaves_fit('sfpack_forest_create'//c_null_char, c_comm, leaf_count, positions, indices, ranks)
+    if (ierr /= 0) return
+    ierr = c_sfpack_forest_create(c_comm, int(root_count, SFPACK_INDEX_KIND), int(leaf_count, SFPACK_INDEX_KIND), &
+        positions, ranks, indices, forest%handle)
+  end subroutine
+
+  subroutine f_sfpack_forest_create_global_f08(comm, root_count, leaf_count, positions, indices, forest, ierr)
+    type(MPI_Comm), intent(in) :: comm
+    integer(c_int), intent(in) :: root_count
+    integer(c_int), intent(in) :: leaf_count
+    integer(SFPACK_INDEX_KIND), intent(in), optional :: positions(:)
+    integer(SFPACK_INDEX_KIND), intent(in) :: indices(:)
+    type(sfpack_forest), intent(inout) :: forest
+    integer(c_int), intent(out) :: ierr
+    integer(handle_kind) :: c_comm
+    ierr = handle_to_c('sfpack_forest_create_global'//c_null_char, comm_class, comm%MPI_VAL, c_comm)
+    if (ierr /= 0) return
+    ierr = leaves_fit('sfpack_forest_create_global'//c_null_char, c_comm, leaf_count, positions, indices)
+    if (ierr /= 0) return
+    ierr = c_sfpack_forest_create_global(c_comm, int(root_count, SFPACK_INDEX_KIND), int(leaf_count, &
+        SFPACK_INDEX_KIND), positions, indices, forest%handle)
+  end subroutine
+
+  subroutine f_sfpack_forest_create_global_int(comm, root_count, leaf_count, positions, indices, forest, ierr)
+    integer(c_int), intent(in) :: comm
+    integer(c_int), intent(in) :: root_count
+    integer(c_int), intent(in) :: leaf_count
+    integer(SFPACK_INDEX_KIND), intent(in), optional :: positions(:)
+    integer(SFPACK_INDEX_KIND), intent(in) :: indices(:)
+    type(sfpack_forest), intent(inout) :: forest
+    integer(c_int), intent(out) :: ierr
+    integer(handle_kind) :: c_comm
+    ierr = handle_to_c('sfpack_forest_create_global'//c_null_char, comm_class, comm, c_comm)
+    if (ierr /= 0) return
+    ierr = leaves_fit('sfpack_forest_create_global'//c_null_char, c_comm, leaf_count, positions, indices)
+    if (ierr /= 0) return
+    ierr = c_sfpack_forest_create_global(c_comm, int(root_count, SFPACK_INDEX_KIND), int(leaf_count, &
+        SFPACK_INDEX_KIND), positions, indices, forest%handle)
+  end subroutine
+
+  subroutine f_sfpack_forest_create_from_lists_f08(comm, tag, root_count, root_lists, root_ranks, root_offsets, &
+      root_indices, leaf_lists, leaf_ranks, leaf_offsets, leaf_indices, forest, ierr)
+    type(MPI_Comm), intent(in) :: comm
+    integer(c_int), intent(in) :: tag
+    integer(c_int), intent(in) :: root_count
+    integer(c_int), intent(in) :: root_lists
+    integer(c_int), intent(in) :: root_ranks(:)
+    integer(SFPACK_INDEX_KIND), intent(in) :: root_offsets(:)
+    integer(SFPACK_INDEX_KIND), intent(in) :: root_indices(:)
+    integer(c_int), intent(in) :: leaf_lists
+    integer(c_int), intent(in) :: leaf_ranks(:)
+    integer(SFPACK_INDEX_KIND), intent(in) :: leaf_offsets(:)
+    integer(SFPACK_INDEX_KIND), intent(in) :: leaf_indices(:)
+    type(sfpack_forest), intent(inout) :: forest
+    integer(c_int), intent(out) :: ierr
+    integer(handle_kind) :: c_comm
+    ierr = handle_to_c('sfpack_forest_create_from_lists'//c_null_char, comm_class, comm%MPI_VAL, c_comm)
+    if (ierr /= 0) return
+    ierr = fits('sfpack_forest_create_from_lists'//c_null_char, int(root_lists, c_int64_t), &
+        'elements of root_ranks', size(root_ranks, kind=c_int64_t))
+    if (ierr /= 0) return
+    ierr = lists_fit('sfpack_forest_create_from_lists'//c_null_char, root_lists, root_offsets, 'root_offsets', &
+        root_indices, 'root_indices', 0)
+    if (ierr /= 0) return
+    ierr = fits('sfpack_forest_create_from_lists'//c_null_char, int(leaf_lists, c_int64_t), &
+        'elements of leaf_ranks', size(leaf_ranks, kind=c_int64_t))
+    if (ierr /= 0) return
+    ierr = lists_fit('sfpack_forest_create_from_lists'//c_null_char, leaf_lists, leaf_offsets, 'leaf_offsets', &
+        leaf_indices, 'leaf_indices', 0)
+    if (ierr /= 0) return
+    ierr = c_sfpack_forest_create_from_lists(c_comm, tag, int(root_count, SFPACK_INDEX_KIND), root_lists, &
+        root_ranks, root_offsets, root_indices, leaf_lists, leaf_ranks, leaf_offsets, leaf_indices, forest%handle)
+  end subroutine
+
+  subroutine f_sfpack_forest_create_from_lists_int(comm, tag, root_count, root_lists, root_ranks, root_offsets, &
+      root_indices, leaf_lists, leaf_ranks, leaf_offsets, leaf_indices, forest, ierr)
+    integer(c_int), intent(in) :: comm
+    integer(c_int), intent(in) :: tag
+    integer(c_int), intent(in) :: root_count
+    integer(c_int), intent(in) :: root_lists
+    integer(c_int), intent(in) :: root_ranks(:)
+    integer(SFPACK_INDEX_KIND), intent(in) :: root_offsets(:)
+    integer(SFPACK_INDEX_KIND), intent(in) :: root_indices(:)
+    integer(c_int), intent(in) :: leaf_lists
+    integer(c_int), intent(in) :: leaf_ranks(:)
+    integer(SFPACK_INDEX_KIND), intent(in) :: leaf_offsets(:)
+    integer(SFPACK_INDEX_KIND), intent(in) :: leaf_indices(:)
+    type(sfpack_forest), intent(inout) :: forest
+    integer(c_int), intent(out) :: ierr
+    integer(handle_kind) :: c_comm
+    ierr = handle_to_c('sfpack_forest_create_from_lists'//c_null_char, comm_class, comm, c_comm)
+    if (ierr /= 0) return
+    ierr = fits('sfpack_forest_create_from_lists'//c_null_char, int(root_lists, c_int64_t), &
+        'elements of root_ranks', size(root_ranks, kind=c_int64_t))
+    if (ierr /= 0) return
+    ierr = lists_fit('sfpack_forest_create_from_lists'//c_null_char, root_lists, root_offsets, 'root_offsets', &
+        root_indices, 'root_indices', 0)
+    if (ierr /= 0) return
+    ierr = fits('sfpack_forest_create_from_lists'//c_null_char, int(leaf_lists, c_int64_t), &
+        'elements of leaf_ranks', size(leaf_ranks, kind=c_int64_t))
+    if (ierr /= 0) return
+    ierr = lists_fit('sfpack_forest_create_from_lists'//c_null_char, leaf_lists, leaf_offsets, 'leaf_offsets', &
+        leaf_indices, 'leaf_indices', 0)
+    if (ierr /= 0) return
+    ierr = c_sfpack_forest_create_from_lists(c_comm, tag, int(root_count, SFPACK_INDEX_KIND), root_lists, &
+        root_ranks, root_offsets, root_indices, leaf_lists, leaf_ranks, leaf_offsets, leaf_indices, forest%handle)
+  end subroutine
+
+  subroutine f_sfpack_forest_destroy(forest, ierr)
+    type(sfpack_forest), intent(inout) :: forest
+    integer(c_int), intent(out) :: ierr
+    ierr = c_sfpack_forest_destroy(forest%handle)
+  end subroutine
+
+  subroutine f_sfpack_comm_share_memory_f08(comm, ierr)
+    type(MPI_Comm), intent(in) :: comm
+    integer(c_int), intent(out) :: ierr
+    integer(handle_kind) :: c_comm
+    ierr = handle_to_c('sfpack_comm_share_memory'//c_null_char, comm_class, comm%MPI_VAL, c_comm)
+    if (ierr /= 0) return
+    ierr = c_sfpack_comm_share_memory(c_comm)
+  end subroutine
+
+  subroutine f_sfpack_comm_share_memory_int(comm, ierr)
+    integer(c_int), intent(in) :: comm
+    integer(c_int), intent(out) :: ierr
+    integer(handle_kind) :: c_comm
+    ierr = handle_to_c('sfpack_comm_share_memory'//c_null_char, comm_class, comm, c_comm)
+    if (ierr /= 0) return
+    ierr = c_sfpack_comm_share_memory(c_comm)
+  end subroutine
+
+  subroutine f_sfpack_forest_get_degrees(forest, degrees, ierr)
+    type(sfpack_forest), intent(in) :: forest
+    integer(SFPACK_INDEX_KIND), intent(inout) :: degrees(:)
+    integer(c_int), intent(out) :: ierr
+    ierr = fits('sfpack_forest_get_degrees'//c_null_char, roots_of(forest%handle), 'elements of degrees', &
+        size(degrees, kind=c_int64_t))
+    if (ierr /= 0) return
+    ierr = c_sfpack_forest_get_degrees(forest%handle, degrees)
+  end subroutine
+
+  subroutine f_sfpack_forest_get_sizes(forest, side, lists, edges, ierr)
+    type(sfpack_forest), intent(in) :: forest
+    integer(c_int), intent(in) :: side
+    integer(c_int), intent(inout) :: lists
+    integer(c_int), intent(inout) :: edges
+    integer(c_int), intent(out) :: ierr
+    integer(SFPACK_INDEX_KIND) :: c_edges
+    ierr = c_sfpack_forest_get_sizes(forest%handle, side, lists, c_edges)
+    if (ierr /= 0) return
+    ierr = narrow('sfpack_forest_get_sizes'//c_null_char, int(c_edges, c_int64_t), edges)
+  end subroutine
+
+  subroutine f_sfpack_forest_get_lists(forest, side, ranks, offsets, indices, ierr)
+    type(sfpack_forest), intent(in) :: forest
+    integer(c_int), intent(in) :: side
+    integer(c_int), intent(inout) :: ranks(:)
+    integer(SFPACK_INDEX_KIND), intent(inout) :: offsets(:)
+    integer(SFPACK_INDEX_KIND), intent(inout) :: indices(:)
+    integer(c_int), intent(out) :: ierr
+    ierr = side_fits('sfpack_forest_get_lists'//c_null_char, forest, side, ranks, offsets, indices)
+    if (ierr /= 0) return
+    ierr = c_sfpack_forest_get_lists(forest%handle, side, ranks, offsets, indices)
+  end subroutine
+
+  subroutine f_sfpack_forest_describe(forest, text, ierr)
+    type(sfpack_forest), intent(in) :: forest
+    character(:), allocatable, intent(inout) :: text
+    integer(c_int), intent(out) :: ierr
+    character(:, c_char), allocatable :: c_text
+    integer(c_size_t) :: needed
+    c_text = ''
+    ierr = c_sfpack_forest_describe(forest%handle, c_text, len(c_text, c_size_t), needed)
+    if (ierr /= 0) return
+    c_text = repeat(' ', needed)
+    ierr = c_sfpack_forest_describe(forest%handle, c_text, len(c_text, c_size_t), needed)
+    if (ierr /= 0) return
+    text = c_text(:needed - 1)
+  end subroutine
+
+  subroutine f_sfpack_forest_bcast_begin_f08(forest, unit, roots, leaves, op, ierr) bind(C, name='')
+    type(sfpack_forest), intent(in) :: forest
+    type(MPI_Datatype), intent(in) :: unit
+    type(*), intent(inout), target, asynchronous :: roots(..)
+    type(*), intent(inout), target, asynchronous :: leaves(..)
+    type(MPI_Op), intent(in) :: op
+    integer(c_int), intent(out) :: ierr
+    integer(handle_kind) :: c_unit
+    type(c_ptr) :: c_roots
+    type(c_ptr) :: c_leaves
+    integer(handle_kind) :: c_op
+    ierr = handle_to_c('sfpack_forest_bcast_begin'//c_null_char, datatype_class, unit%MPI_VAL, c_unit)
+    if (ierr /= 0) return
+    ierr = lend('sfpack_forest_bcast_begin'//c_null_char, forest, c_unit, roots_part, roots, c_roots)
+    if (ierr /= 0) return
+    ierr = lend('sfpack_forest_bcast_begin'//c_null_char, forest, c_unit, leaves_part, leaves, c_leaves)
+    if (ierr /= 0) return
+    ierr = handle_to_c('sfpack_forest_bcast_begin'//c_null_char, op_class, op%MPI_VAL, c_op)
+    if (ierr /= 0) return
+    ierr = c_sfpack_forest_bcast_begin(forest%handle, c_unit, c_roots, c_leaves, c_op)
+  end subroutine
+
+  subroutine f_sfpack_forest_bcast_begin_int(forest, unit, roots, leaves, op, ierr) bind(C, name='')
+    type(sfpack_forest), intent(in) :: forest
+    integer(c_int), intent(in) :: unit
+    type(*), intent(inout), target, asynchronous :: roots(..)
+    type(*), intent(inout), target, asynchronous :: leaves(..)
+    integer(c_int), intent(in) :: op
+    integer(c_int), intent(out) :: ierr
+    integer(handle_kind) :: c_unit
+    type(c_ptr) :: c_roots
+    type(c_ptr) :: c_leaves
+    integer(handle_kind) :: c_op
+    ierr = handle_to_c('sfpack_forest_bcast_begin'//c_null_char, datatype_class, unit, c_unit)
+    if (ierr /= 0) return
+    ierr = lend('sfpack_forest_bcast_begin'//c_null_char, forest, c_unit, roots_part, roots, c_roots)
+    if (ierr /= 0) return
+    ierr = lend('sfpack_forest_bcast_begin'//c_null_char, forest, c_unit, leaves_part, leaves, c_leaves)
+    if (ierr /= 0) return
+    ierr = handle_to_c('sfpack_forest_bcast_begin'//c_null_char, op_class, op, c_op)
+    if (ierr /= 0) return
+    ierr = c_sfpack_forest_bcast_begin(forest%handle, c_unit, c_roots, c_leaves, c_op)
+  end subroutine
+
+  subroutine f_sfpack_forest_bcast_end_f08(forest, unit, roots, leaves, op, ierr) bind(C, name='')
+    type(sfpack_forest), intent(in) :: forest
+    type(MPI_Datatype), intent(in) :: unit
+    type(*), intent(inout), target, asynchronous :: roots(..)
+    type(*), intent(inout), target, asynchronous :: leaves(..)
+    type(MPI_Op), intent(in) :: op
+    integer(c_int), intent(out) :: ierr
+    integer(handle_kind) :: c_unit
+    type(c_ptr) :: c_roots
+    type(c_ptr) :: c_leaves
+    integer(handle_kind) :: c_op
+    ierr = handle_to_c('sfpack_forest_bcast_end'//c_null_char, datatype_class, unit%MPI_VAL, c_unit)
+    if (ierr /= 0) return
+    ierr = lend('sfpack_forest_bcast_end'//c_null_char, forest, c_unit, roots_part, roots, c_roots)
+    if (ierr /= 0) return
+    ierr = lend('sfpack_forest_bcast_end'//c_null_char, forest, c_unit, leaves_part, leaves, c_leaves)
+    if (ierr /= 0) return
+    ierr = handle_to_c('sfpack_forest_bcast_end'//c_null_char, op_class, op%MPI_VAL, c_op)
+    if (ierr /= 0) return
+    ierr = c_sfpack_forest_bcast_end(forest%handle, c_unit, c_roots, c_leaves, c_op)
+  end subroutine
+
+  subroutine f_sfpack_forest_bcast_end_int(forest, unit, roots, leaves, op, ierr) bind(C, name='')
+    type(sfpack_forest), intent(in) :: forest
+    integer(c_int), intent(in) :: unit
+    type(*), intent(inout), target, asynchronous :: roots(..)
+    type(*), intent(inout), target, asynchronous :: leaves(..)
+    integer(c_int), intent(in) :: op
+    integer(c_int), intent(out) :: ierr
+    integer(handle_kind) :: c_unit
+    type(c_ptr) :: c_roots
+    type(c_ptr) :: c_leaves
+    integer(handle_kind) :: c_op
+    ierr = handle_to_c('sfpack_forest_bcast_end'//c_null_char, datatype_class, unit, c_unit)
+    if (ierr /= 0) return
+    ierr = lend('sfpack_forest_bcast_end'//c_null_char, forest, c_unit, roots_part, roots, c_roots)
+    if (ierr /= 0) return
+    ierr = lend('sfpack_forest_bcast_end'//c_null_char, forest, c_unit, leaves_part, leaves, c_leaves)
+    if (ierr /= 0) return
+    ierr = handle_to_c('sfpack_forest_bcast_end'//c_null_char, op_class, op, c_op)
+    if (ierr /= 0) return
+    ierr = c_sfpack_forest_bcast_end(forest%handle, c_unit, c_roots, c_leaves, c_op)
+  end subroutine
+
+  subroutine f_sfpack_forest_reduce_begin_f08(forest, unit, leaves, roots, op, ierr) bind(C, name='')
+    type(sfpack_forest), intent(in) :: forest
+    type(MPI_Datatype), intent(in) :: unit
+    type(*), intent(inout), target, asynchronous :: leaves(..)
+    type(*), intent(inout), target, asynchronous :: roots(..)
+    type(MPI_Op), intent(in) :: op
+    integer(c_int), intent(out) :: ierr
+    integer(handle_kind) :: c_unit
+    type(c_ptr) :: c_leaves
+    type(c_ptr) :: c_roots
+    integer(handle_kind) :: c_op
+    ierr = handle_to_c('sfpack_forest_reduce_begin'//c_null_char, datatype_class, unit%MPI_VAL, c_unit)
+    if (ierr /= 0) return
+    ierr = lend('sfpack_forest_reduce_begin'//c_null_char, forest, c_unit, leaves_part, leaves, c_leaves)
+    if (ierr /= 0) return
+    ierr = lend('sfpack_forest_reduce_begin'//c_null_char, forest, c_unit, roots_part, roots, c_roots)
+    if (ierr /= 0) return
+    ierr = handle_to_c('sfpack_forest_reduce_begin'//c_null_char, op_class, op%MPI_VAL, c_op)
+    if (ierr /= 0) return
+    ierr = c_sfpack_forest_reduce_begin(forest%handle, c_unit, c_leaves, c_roots, c_op)
+  end subroutine
+
+  subroutine f_sfpack_forest_reduce_begin_int(forest, unit, leaves, roots, op, ierr) bind(C, name='')
+    type(sfpack_forest), intent(in) :: forest
+    integer(c_int), intent(in) :: unit
+    type(*), intent(inout), target, asynchronous :: leaves(..)
+    type(*), intent(inout), target, asynchronous :: roots(..)
+    integer(c_int), intent(in) :: op
+    integer(c_int), intent(out) :: ierr
+    integer(handle_kind) :: c_unit
+    type(c_ptr) :: c_leaves
+    type(c_ptr) :: c_roots
+    integer(handle_kind) :: c_op
+    ierr = handle_to_c('sfpack_forest_reduce_begin'//c_null_char, datatype_class, unit, c_unit)
+    if (ierr /= 0) return
+    ierr = lend('sfpack_forest_reduce_begin'//c_null_char, forest, c_unit, leaves_part, leaves, c_leaves)
+    if (ierr /= 0) return
+    ierr = lend('sfpack_forest_reduce_begin'//c_null_char, forest, c_unit, roots_part, roots, c_roots)
+    if (ierr /= 0) return
+    ierr = handle_to_c('sfpack_forest_reduce_begin'//c_null_char, op_class, op, c_op)
+    if (ierr /= 0) return
+    ierr = c_sfpack_forest_reduce_begin(forest%handle, c_unit, c_leaves, c_roots, c_op)
+  end subroutine
+
+  subroutine f_sfpack_forest_reduce_end_f08(forest, unit, leaves, roots, op, ierr) bind(C, name='')
+    type(sfpack_forest), intent(in) :: forest
+    type(MPI_Datatype), intent(in) :: unit
+    type(*), intent(inout), target, asynchronous :: leaves(..)
+    type(*), intent(inout), target, asynchronous :: roots(..)
+    type(MPI_Op), intent(in) :: op
+    integer(c_int), intent(out) :: ierr
+    integer(handle_kind) :: c_unit
+    type(c_ptr) :: c_leaves
+    type(c_ptr) :: c_roots
+    integer(handle_kind) :: c_op
+    ierr = handle_to_c('sfpack_forest_reduce_end'//c_null_char, datatype_class, unit%MPI_VAL, c_unit)
+    if (ierr /= 0) return
+    ierr = lend('sfpack_forest_reduce_end'//c_null_char, forest, c_unit, leaves_part, leaves, c_leaves)
+    if (ierr /= 0) return
+    ierr = lend('sfpack_forest_reduce_end'//c_null_char, forest, c_unit, roots_part, roots, c_roots)
+    if (ierr /= 0) return
+    ierr = handle_to_c('sfpack_forest_reduce_end'//c_null_char, op_class, op%MPI_VAL, c_op)
+    if (ierr /= 0) return
+    ierr = c_sfpack_forest_reduce_end(forest%handle, c_unit, c_leaves, c_roots, c_op)
+  end subroutine
+
+  subroutine f_sfpack_forest_reduce_end_int(forest, unit, leaves, roots, op, ierr) bind(C, name='')
+    type(sfpack_forest), intent(in) :: forest
+    integer(c_int), intent(in) :: unit
+    type(*), intent(inout), target, asynchronous :: leaves(..)
+    type(*), intent(inout), target, asynchronous :: roots(..)
+    integer(c_int), intent(in) :: op
+    integer(c_int), intent(out) :: ierr
+    integer(handle_kind) :: c_unit
+    type(c_ptr) :: c_leaves
+    type(c_ptr) :: c_roots
+    integer(handle_kind) :: c_op
+    ierr = handle_to_c('sfpack_forest_reduce_end'//c_null_char, datatype_class, unit, c_unit)
+    if (ierr /= 0) return
+    ierr = lend('sfpack_forest_reduce_end'//c_null_char, forest, c_unit, leaves_part, leaves, c_leaves)
+    if (ierr /= 0) return
+    ierr = lend('sfpack_forest_reduce_end'//c_null_char, forest, c_unit, roots_part, roots, c_roots)
+    if (ierr /= 0) return
+    ierr = handle_to_c('sfpack_forest_reduce_end'//c_null_char, op_class, op, c_op)
+    if (ierr /= 0) return
+    ierr = c_sfpack_forest_reduce_end(forest%handle, c_unit, c_leaves, c_roots, c_op)
+  end subroutine
+
+  subroutine f_sfpack_forest_fetch_begin_f08(forest, unit, roots, leaves, fetched, op, ierr) bind(C, name='')
+    type(sfpack_forest), intent(in) :: forest
+    type(MPI_Datatype), intent(in) :: unit
+    type(*), intent(inout), target, asynchronous :: roots(..)
+    type(*), intent(inout), target, asynchronous :: leaves(..)
+    type(*), intent(inout), target, asynchronous :: fetched(..)
+    type(MPI_Op), intent(in) :: op
+    integer(c_int), intent(out) :: ierr
+    integer(handle_kind) :: c_unit
+    type(c_ptr) :: c_roots
+    type(c_ptr) :: c_leaves
+    type(c_ptr) :: c_fetched
+    integer(handle_kind) :: c_op
+    ierr = handle_to_c('sfpack_forest_fetch_begin'//c_null_char, datatype_class, unit%MPI_VAL, c_unit)
+    if (ierr /= 0) return
+    ierr = lend('sfpack_forest_fetch_begin'//c_null_char, forest, c_unit, roots_part, roots, c_roots)
+    if (ierr /= 0) return
+    ierr = lend('sfpack_forest_fetch_begin'//c_null_char, forest, c_unit, leaves_part, leaves, c_leaves)
+    if (ierr /= 0) return
+    ierr = lend('sfpack_forest_fetch_begin'//c_null_char, forest, c_unit, fetched_part, fetched, c_fetched)
+    if (ierr /= 0) return
+    ierr = handle_to_c('sfpack_forest_fetch_begin'//c_null_char, op_class, op%MPI_VAL, c_op)
+    if (ierr /= 0) return
+    ierr = c_sfpack_forest_fetch_begin(forest%handle, c_unit, c_roots, c_leaves, c_fetched, c_op)
+  end subroutine
+
+  subroutine f_sfpack_forest_fetch_begin_int(forest, unit, roots, leaves, fetched, op, ierr) bind(C, name='')
+    type(sfpack_forest), intent(in) :: forest
+    integer(c_int), intent(in) :: unit
+    type(*), intent(inout), target, asynchronous :: roots(..)
+    type(*), intent(inout), target, asynchronous :: leaves(..)
+    type(*), intent(inout), target, asynchronous :: fetched(..)
+    integer(c_int), intent(in) :: op
+    integer(c_int), intent(out) :: ierr
+    integer(handle_kind) :: c_unit
+    type(c_ptr) :: c_roots
+    type(c_ptr) :: c_leaves
+    type(c_ptr) :: c_fetched
+    integer(handle_kind) :: c_op
+    ierr = handle_to_c('sfpack_forest_fetch_begin'//c_null_char, datatype_class, unit, c_unit)
+    if (ierr /= 0) return
+    ierr = lend('sfpack_forest_fetch_begin'//c_null_char, forest, c_unit, roots_part, roots, c_roots)
+    if (ierr /= 0) return
+    ierr = lend('sfpack_forest_fetch_begin'//c_null_char, forest, c_unit, leaves_part, leaves, c_leaves)
+    if (ierr /= 0) return
+    ierr = lend('sfpack_forest_fetch_begin'//c_null_char, forest, c_unit, fetched_part, fetched, c_fetched)
+    if (ierr /= 0) return
+    ierr = handle_to_c('sfpack_forest_fetch_begin'//c_null_char, op_class, op, c_op)
+    if (ierr /= 0) return
+    ierr = c_sfpack_forest_fetch_begin(forest%handle, c_unit, c_roots, c_leaves, c_fetched, c_op)
+  end subroutine
+
+  subroutine f_sfpack_forest_fetch_end_f08(forest, unit, roots, leaves, fetched, op, ierr) bind(C, name='')
+    type(sfpack_forest), intent(in) :: forest
+    type(MPI_Datatype), intent(in) :: unit
+    type(*), intent(inout), target, asynchronous :: roots(..)
+    type(*), intent(inout), target, asynchronous :: leaves(..)
+    type(*), intent(inout), target, asynchronous :: fetched(..)
+    type(MPI_Op), intent(in) :: op
+    integer(c_int), intent(out) :: ierr
+    integer(handle_kind) :: c_unit
+    type(c_ptr) :: c_roots
+    type(c_ptr) :: c_leaves
+    type(c_ptr) :: c_fetched
+    integer(handle_kind) :: c_op
+    ierr = handle_to_c('sfpack_forest_fetch_end'//c_null_char, datatype_class, unit%MPI_VAL, c_unit)
+    if (ierr /= 0) return
+    ierr = lend('sfpack_forest_fetch_end'//c_null_char, forest, c_unit, roots_part, roots, c_roots)
+    if (ierr /= 0) return
+    ierr = lend('sfpack_forest_fetch_end'//c_null_char, forest, c_unit, leaves_part, leaves, c_leaves)
+    if (ierr /= 0) return
+    ierr = lend('sfpack_forest_fetch_end'//c_null_char, forest, c_unit, fetched_part, fetched, c_fetched)
+    if (ierr /= 0) return
+    ierr = handle_to_c('sfpack_forest_fetch_end'//c_null_char, op_class, op%MPI_VAL, c_op)
+    if (ierr /= 0) return
+    ierr = c_sfpack_forest_fetch_end(forest%handle, c_unit, c_roots, c_leaves, c_fetched, c_op)
+  end subroutine
+
+  subroutine f_sfpack_forest_fetch_end_int(forest, unit, roots, leaves, fetched, op, ierr) bind(C, name='')
+    type(sfpack_forest), intent(in) :: forest
+    integer(c_int), intent(in) :: unit
+    type(*), intent(inout), target, asynchronous :: roots(..)
+    type(*), intent(inout), target, asynchronous :: leaves(..)
+    type(*), intent(inout), target, asynchronous :: fetched(..)
+    integer(c_int), intent(in) :: op
+    integer(c_int), intent(out) :: ierr
+    integer(handle_kind) :: c_unit
+    type(c_ptr) :: c_roots
+    type(c_ptr) :: c_leaves
+    type(c_ptr) :: c_fetched
+    integer(handle_kind) :: c_op
+    ierr = handle_to_c('sfpack_forest_fetch_end'//c_null_char, datatype_class, unit, c_unit)
+    if (ierr /= 0) return
+    ierr = lend('sfpack_forest_fetch_end'//c_null_char, forest, c_unit, roots_part, roots, c_roots)
+    if (ierr /= 0) return
+    ierr = lend('sfpack_forest_fetch_end'//c_null_char, forest, c_unit, leaves_part, leaves, c_leaves)
+    if (ierr /= 0) return
+    ierr = lend('sfpack_forest_fetch_end'//c_null_char, forest, c_unit, fetched_part, fetched, c_fetched)
+    if (ierr /= 0) return
+    ierr = handle_to_c('sfpack_forest_fetch_end'//c_null_char, op_class, op, c_op)
+    if (ierr /= 0) return
+    ierr = c_sfpack_forest_fetch_end(forest%handle, c_unit, c_roots, c_leaves, c_fetched, c_op)
+  end subroutine
+
+  subroutine f_sfpack_forest_gather_begin_f08(forest, unit, leaves, gathered, ierr) bind(C, name='')
+    type(sfpack_forest), intent(in) :: forest
+    type(MPI_Datatype), intent(in) :: unit
+    type(*), intent(inout), target, asynchronous :: leaves(..)
+    type(*), intent(inout), target, asynchronous :: gathered(..)
+    integer(c_int), intent(out) :: ierr
+    integer(handle_kind) :: c_unit
+    type(c_ptr) :: c_leaves
+    type(c_ptr) :: c_gathered
+    ierr = handle_to_c('sfpack_forest_gather_begin'//c_null_char, datatype_class, unit%MPI_VAL, c_unit)
+    if (ierr /= 0) return
+    ierr = lend('sfpack_forest_gather_begin'//c_null_char, forest, c_unit, leaves_part, leaves, c_leaves)
+    if (ierr /= 0) return
+    ierr = lend('sfpack_forest_gather_begin'//c_null_char, forest, c_unit, gathered_part, gathered, c_gathered)
+    if (ierr /= 0) return
+    ierr = c_sfpack_forest_gather_begin(forest%handle, c_unit, c_leaves, c_gathered)
+  end subroutine
+
+  subroutine f_sfpack_forest_gather_begin_int(forest, unit, leaves, gathered, ierr) bind(C, name='')
+    type(sfpack_forest), intent(in) :: forest
+    integer(c_int), intent(in) :: unit
+    type(*), intent(inout), target, asynchronous :: leaves(..)
+    type(*), intent(inout), target, asynchronous :: gathered(..)
+    integer(c_int), intent(out) :: ierr
+    integer(handle_kind) :: c_unit
+    type(c_ptr) :: c_leaves
+    type(c_ptr) :: c_gathered
+    ierr = handle_to_c('sfpack_forest_gather_begin'//c_null_char, datatype_class, unit, c_unit)
+    if (ierr /= 0) return
+    ierr = lend('sfpack_forest_gather_begin'//c_null_char, forest, c_unit, leaves_part, leaves, c_leaves)
+    if (ierr /= 0) return
+    ierr = lend('sfpack_forest_gather_begin'//c_null_char, forest, c_unit, gathered_part, gathered, c_gathered)
+    if (ierr /= 0) return
+    ierr = c_sfpack_forest_gather_begin(forest%handle, c_unit, c_leaves, c_gathered)
+  end subroutine
+
+  subroutine f_sfpack_forest_gather_end_f08(forest, unit, leaves, gathered, ierr) bind(C, name='')
+    type(sfpack_forest), intent(in) :: forest
+    type(MPI_Datatype), intent(in) :: unit
+    type(*), intent(inout), target, asynchronous :: leaves(..)
+    type(*), intent(inout), target, asynchronous :: gathered(..)
+    integer(c_int), intent(out) :: ierr
+    integer(handle_kind) :: c_unit
+    type(c_ptr) :: c_leaves
+    type(c_ptr) :: c_gathered
+    ierr = handle_to_c('sfpack_forest_gather_end'//c_null_char, datatype_class, unit%MPI_VAL, c_unit)
+    if (ierr /= 0) return
+    ierr = lend('sfpack_forest_gather_end'//c_null_char, forest, c_unit, leaves_part, leaves, c_leaves)
+    if (ierr /= 0) return
+    ierr = lend('sfpack_forest_gather_end'//c_null_char, forest, c_unit, gathered_part, gathered, c_gathered)
+    if (ierr /= 0) return
+    ierr = c_sfpack_forest_gather_end(forest%handle, c_unit, c_leaves, c_gathered)
+  end subroutine
+
+  subroutine f_sfpack_forest_gather_end_int(forest, unit, leaves, gathered, ierr) bind(C, name='')
+    type(sfpack_forest), intent(in) :: forest
+    integer(c_int), intent(in) :: unit
+    type(*), intent(inout), target, asynchronous :: leaves(..)
+    type(*), intent(inout), target, asynchronous :: gathered(..)
+    integer(c_int), intent(out) :: ierr
+    integer(handle_kind) :: c_unit
+    type(c_ptr) :: c_leaves
+    type(c_ptr) :: c_gathered
+    ierr = handle_to_c('sfpack_forest_gather_end'//c_null_char, datatype_class, unit, c_unit)
+    if (ierr /= 0) return
+    ierr = lend('sfpack_forest_gather_end'//c_null_char, forest, c_unit, leaves_part, leaves, c_leaves)
+    if (ierr /= 0) return
+    ierr = lend('sfpack_forest_gather_end'//c_null_char, forest, c_unit, gathered_part, gathered, c_gathered)
+    if (ierr /= 0) return
+    ierr = c_sfpack_forest_gather_end(forest%handle, c_unit, c_leaves, c_gathered)
+  end subroutine
+
+  subroutine f_sfpack_forest_scatter_begin_f08(forest, unit, gathered, leaves, ierr) bind(C, name='')
+    type(sfpack_forest), intent(in) :: forest
+    type(MPI_Datatype), intent(in) :: unit
+    type(*), intent(inout), target, asynchronous :: gathered(..)
+    type(*), intent(inout), target, asynchronous :: leaves(..)
+    integer(c_int), intent(out) :: ierr
+    integer(handle_kind) :: c_unit
+    type(c_ptr) :: c_gathered
+    type(c_ptr) :: c_leaves
+    ierr = handle_to_c('sfpack_forest_scatter_begin'//c_null_char, datatype_class, unit%MPI_VAL, c_unit)
+    if (ierr /= 0) return
+    ierr = lend('sfpack_forest_scatter_begin'//c_null_char, forest, c_unit, gathered_part, gathered, c_gathered)
+    if (ierr /= 0) return
+    ierr = lend('sfpack_forest_scatter_begin'//c_null_char, forest, c_unit, leaves_part, leaves, c_leaves)
+    if (ierr /= 0) return
+    ierr = c_sfpack_forest_scatter_begin(forest%handle, c_unit, c_gathered, c_leaves)
+  end subroutine
+
+  subroutine f_sfpack_forest_scatter_begin_int(forest, unit, gathered, leaves, ierr) bind(C, name='')
+    type(sfpack_forest), intent(in) :: forest
+    integer(c_int), intent(in) :: unit
+    type(*), intent(inout), target, asynchronous :: gathered(..)
+    type(*), intent(inout), target, asynchronous :: leaves(..)
+    integer(c_int), intent(out) :: ierr
+    integer(handle_kind) :: c_unit
+    type(c_ptr) :: c_gathered
+    type(c_ptr) :: c_leaves
+    ierr = handle_to_c('sfpack_forest_scatter_begin'//c_null_char, datatype_class, unit, c_unit)
+    if (ierr /= 0) return
+    ierr = lend('sfpack_forest_scatter_begin'//c_null_char, forest, c_unit, gathered_part, gathered, c_gathered)
+    if (ierr /= 0) return
+    ierr = lend('sfpack_forest_scatter_begin'//c_null_char, forest, c_unit, leaves_part, leaves, c_leaves)
+    if (ierr /= 0) return
+    ierr = c_sfpack_forest_scatter_begin(forest%handle, c_unit, c_gathered, c_leaves)
+  end subroutine
+
+  subroutine f_sfpack_forest_scatter_end_f08(forest, unit, gathered, leaves, ierr) bind(C, name='')
+    type(sfpack_forest), intent(in) :: forest
+    type(MPI_Datatype), intent(in) :: unit
+    type(*), intent(inout), target, asynchronous :: gathered(..)
+    type(*), intent(inout), target, asynchronous :: leaves(..)
+    integer(c_int), intent(out) :: ierr
+    integer(handle_kind) :: c_unit
+    type(c_ptr) :: c_gathered
+    type(c_ptr) :: c_leaves
+    ierr = handle_to_c('sfpack_forest_scatter_end'//c_null_char, datatype_class, unit%MPI_VAL, c_unit)
+    if (ierr /= 0) return
+    ierr = lend('sfpack_forest_scatter_end'//c_null_char, forest, c_unit, gathered_part, gathered, c_gathered)
+    if (ierr /= 0) return
+    ierr = lend('sfpack_forest_scatter_end'//c_null_char, forest, c_unit, leaves_part, leaves, c_leaves)
+    if (ierr /= 0) return
+    ierr = c_sfpack_forest_scatter_end(forest%handle, c_unit, c_gathered, c_leaves)
+  end subroutine
+
+  subroutine f_sfpack_forest_scatter_end_int(forest, unit, gathered, leaves, ierr) bind(C, name='')
+    type(sfpack_forest), intent(in) :: forest
+    integer(c_int), intent(in) :: unit
+    type(*), intent(inout), target, asynchronous :: gathered(..)
+    type(*), intent(inout), target, asynchronous :: leaves(..)
+    integer(c_int), intent(out) :: ierr
+    integer(handle_kind) :: c_unit
+    type(c_ptr) :: c_gathered
+    type(c_ptr) :: c_leaves
+    ierr = handle_to_c('sfpack_forest_scatter_end'//c_null_char, datatype_class, unit, c_unit)
+    if (ierr /= 0) return
+    ierr = lend('sfpack_forest_scatter_end'//c_null_char, forest, c_unit, gathered_part, gathered, c_gathered)
+    if (ierr /= 0) return
+    ierr = lend('sfpack_forest_scatter_end'//c_null_char, forest, c_unit, leaves_part, leaves, c_leaves)
+    if (ierr /= 0) return
+    ierr = c_sfpack_forest_scatter_end(forest%handle, c_unit, c_gathered, c_leaves)
   end subroutine
 
   subroutine f_sfpack_opt_create_one_based(n, offset, idx, opt, ierr)
@@ -3496,7 +4528,7 @@ contains
     integer(SFPACK_INDEX_KIND), intent(in) :: idx(:)
     type(PetscSFPackOpt), intent(inout) :: opt
     integer(c_int), intent(out) :: ierr
-    ierr = lists_fit('sfpack_opt_create_one_based'//c_null_char, n, offset, idx, 1)
+    ierr = lists_fit('sfpack_opt_create_one_based'//c_null_char, n, offset, 'offset', idx, 'idx', 1)
     if (ierr /= 0) return
     ierr = c_sfpack_opt_create_one_based(int(n, SFPACK_INDEX_KIND), offset, idx, opt%handle)
     if (ierr /= 0) return
@@ -3519,17 +4551,18 @@ contains
     if (named > held) fits = too_short(caller, named, what//c_null_char, held)
   end function
 
-  integer(c_int) function lists_fit(caller, n, offset, idx, base) result(ierr)
+  integer(c_int) function lists_fit(caller, n, offset, offset_name, idx, idx_name, base) result(ierr)
     character(kind=c_char), intent(in) :: caller(*)
     integer(c_int), intent(in) :: n, base
     integer(SFPACK_INDEX_KIND), intent(in) :: offset(:), idx(:)
+    character(*, c_char), intent(in) :: offset_name, idx_name
     integer(c_int64_t) :: last
     ierr = 0
     if (n <= 0) return
-    ierr = fits(caller, n + 1_c_int64_t, 'elements of offset', size(offset, kind=c_int64_t))
+    ierr = fits(caller, n + 1_c_int64_t, 'elements of '//offset_name, size(offset, kind=c_int64_t))
     if (ierr /= 0) return
     last = offset(n + 1_c_int64_t)
-    ierr = fits(caller, max(last, 0_c_int64_t) - base, 'elements of idx', size(idx, kind=c_int64_t))
+    ierr = fits(caller, max(last, 0_c_int64_t) - base, 'elements of '//idx_name, size(idx, kind=c_int64_t))
   end function
 
   ! No limit is known for an assumed-size array, nor for a scalar, which may be the element at which to start.
@@ -3561,6 +4594,19 @@ contains
     first = c_loc(copy)
   end function
 
+  ! The same for `count` copies of a datatype, which must stay within a copy of the array.
+  integer(c_int) function flatten_data(caller, plan, count, name, array, copy, first) result(ierr)
+    character(kind=c_char), intent(in) :: caller(*)
+    type(sfpack_plan), intent(in) :: plan
+    integer(c_int64_t), intent(in) :: count
+    character(*, c_char), intent(in) :: name
+    type(*), intent(in), target :: array(..)
+    integer(c_int8_t), allocatable, intent(inout), target :: copy(:)
+    type(c_ptr), intent(out) :: first
+    ierr = flatten(caller, array, copy, first)
+    if (allocated(copy)) ierr = plan_fits(caller, plan%handle, count, name//c_null_char, size(copy, kind=c_int64_t))
+  end function
+
   ! MPI_BOTTOM is no target, so only a dummy argument gives its address.
   logical function is_either(first, a, b)
     type(c_ptr), intent(in) :: first
@@ -3568,14 +4614,12 @@ contains
     is_either = c_associated(first, c_loc(a)) .or. c_associated(first, c_loc(b))
   end function
 
-  ! Copies the elements of a strided array to `copy`, or back.
-  subroutine copy_section(array, copy, back)
-    type(*), target :: array(..)
-    integer(c_int8_t), intent(inout) :: copy(*)
-    logical, intent(in) :: back
-    integer(c_intptr_t) :: dimensions(2, rank(array)), subscripts(rank(array)), first
+  ! The extent and the stride in bytes of each dimension of an array that is not empty.
+  subroutine measure(array, dimensions)
+    type(*), intent(in), target :: array(..)
+    integer(c_intptr_t), intent(out) :: dimensions(2, max_rank)
+    integer(c_intptr_t) :: subscripts(max_rank), first
     integer :: k
-    if (size(array, kind=c_int64_t) == 0) return
     subscripts = 0
     first = element_address(array, subscripts)
     do k = 1, rank(array)
@@ -3584,9 +4628,88 @@ contains
       dimensions(2, k) = element_address(array, subscripts) - first
       subscripts(k) = 0
     end do
+  end subroutine
+
+  ! By strides in bytes, since gfortran's is_contiguous overlooks the gaps of a section such as s%y.
+  logical function has_no_gaps(array)
+    type(*), intent(in), target :: array(..)
+    integer(c_intptr_t) :: dimensions(2, max_rank), run
+    integer :: k
+    call measure(array, dimensions)
+    run = element_bytes(array)
+    has_no_gaps = .true.
+    do k = 1, rank(array)
+      if (dimensions(1, k) > 1 .and. dimensions(2, k) /= run) has_no_gaps = .false.
+      run = run * dimensions(1, k)
+    end do
+  end function
+
+  ! Copies the elements of a strided array to `copy`, or back.
+  subroutine copy_section(array, copy, back)
+    type(*), target :: array(..)
+    integer(c_int8_t), intent(inout) :: copy(*)
+    logical, intent(in) :: back
+    integer(c_intptr_t) :: dimensions(2, max_rank)
+    if (size(array, kind=c_int64_t) == 0) return
+    call measure(array, dimensions)
     call copy_strided(address(array), element_bytes(array), int(rank(array), c_size_t), dimensions, copy, &
                       logical(back, c_bool))
   end subroutine
+
+  ! Gives the address that an exchange keeps from Begin to End. An empty array's is null, and so the same in both.
+  integer(c_int) function lend(caller, forest, unit, part, array, first) result(ierr)
+    character(kind=c_char), intent(in) :: caller(*)
+    type(sfpack_forest), intent(in) :: forest
+    integer(handle_kind), intent(in) :: unit
+    integer(c_int), intent(in) :: part
+    type(*), intent(in), target :: array(..)
+    type(c_ptr), intent(out) :: first
+    integer(c_int64_t) :: held
+    logical(c_bool) :: is_whole
+    held = bytes_in(array)
+    first = address(array)
+    if (is_either(first, integer_bottom, f08_bottom)) first = c_null_ptr
+    if (held == 0) first = c_null_ptr
+    is_whole = .true.
+    if (held > 0 .and. held < huge(held)) is_whole = has_no_gaps(array)
+    ierr = exchange_fits(caller, forest%handle, unit, part, is_whole, held)
+  end function
+
+  ! Collective if it refuses. A creation by global indices has no `ranks`.
+  integer(c_int) function leaves_fit(caller, comm, count, positions, indices, ranks) result(ierr)
+    character(kind=c_char), intent(in) :: caller(*)
+    integer(handle_kind), intent(in) :: comm
+    integer(c_int), intent(in) :: count
+    integer(SFPACK_INDEX_KIND), intent(in), optional :: positions(:)
+    integer(SFPACK_INDEX_KIND), intent(in) :: indices(:)
+    integer(c_int), intent(in), optional :: ranks(:)
+    character(*), parameter :: names(3) = ['positions', 'ranks    ', 'indices  ']
+    integer(c_int64_t) :: held(3)
+    integer :: short
+    held = size(indices, kind=c_int64_t)
+    held(:2) = count
+    if (present(positions)) held(1) = size(positions, kind=c_int64_t)
+    if (present(ranks)) held(2) = size(ranks, kind=c_int64_t)
+    short = findloc(held < count, .true., 1)
+    ierr = 0
+    if (short > 0) ierr = fail_creation(caller, comm, logical(.not. present(ranks), c_bool), int(count, c_int64_t), &
+                                        'elements of '//trim(names(short))//c_null_char, held(short))
+  end function
+
+  integer(c_int) function side_fits(caller, forest, side, ranks, offsets, indices) result(ierr)
+    character(kind=c_char), intent(in) :: caller(*)
+    type(sfpack_forest), intent(in) :: forest
+    integer(c_int), intent(in) :: side, ranks(:)
+    integer(SFPACK_INDEX_KIND), intent(in) :: offsets(:), indices(:)
+    integer(c_int) :: lists
+    integer(SFPACK_INDEX_KIND) :: edges
+    ierr = 0
+    ! The caller meets the same error, under its own name.
+    if (c_sfpack_forest_get_sizes(forest%handle, side, lists, edges) /= 0) return
+    ierr = fits(caller, int(lists, c_int64_t), 'elements of ranks', size(ranks, kind=c_int64_t))
+    if (ierr == 0) ierr = fits(caller, lists + 1_c_int64_t, 'elements of offsets', size(offsets, kind=c_int64_t))
+    if (ierr == 0) ierr = fits(caller, int(edges, c_int64_t), 'elements of indices', size(indices, kind=c_int64_t))
+  end function
 
   function table_from_c(table) result(ops)
     type(c_ptr), intent(in) :: table
@@ -3646,6 +4769,16 @@ contains
   elemental logical function same_plan(a, b)
     type(sfpack_plan), intent(in) :: a, b
     same_plan = transfer(a%handle, 0_c_intptr_t) == transfer(b%handle, 0_c_intptr_t)
+  end function
+
+  elemental logical function same_forest(a, b)
+    type(sfpack_forest), intent(in) :: a, b
+    same_forest = transfer(a%handle, 0_c_intptr_t) == transfer(b%handle, 0_c_intptr_t)
+  end function
+
+  elemental logical function other_forest(a, b)
+    type(sfpack_forest), intent(in) :: a, b
+    other_forest = .not. same_forest(a, b)
   end function
 
   elemental logical function other_plan(a, b)

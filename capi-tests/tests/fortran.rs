@@ -15,6 +15,7 @@ fn with_support(folder: &str, name: &str, flags: &[&str]) -> Fortran {
 
 /// The flags for `mpi_f08`'s handles, and for integers.
 const HANDLES: [(&str, &[&str]); 2] = [("f08", &[]), ("integer", &["-DINTEGER_HANDLES"])];
+const UNOPTIMISED: (&str, &[&str]) = ("O0", &["-O0", "-fcheck=bounds,pointer"]);
 
 /// Runs a program with each kind of handle.
 fn passes(name: &str) -> Vec<Printed> {
@@ -46,7 +47,7 @@ fn arrays() {
 /// Without optimisation, gfortran checks for contiguity in another way.
 #[test]
 fn arrays_unoptimised() {
-    with_support("arrays-O0", "arrays", &["-O0", "-fcheck=bounds,pointer"]).link().run().passes();
+    with_support("arrays-O0", "arrays", UNOPTIMISED.1).link().run().passes();
 }
 
 #[test]
@@ -56,9 +57,19 @@ fn datatypes() {
 
 #[test]
 fn buffers() {
-    for (kind, flags) in HANDLES.into_iter().chain([("O0", &["-O0", "-fcheck=bounds,pointer"][..])]) {
+    for (kind, flags) in HANDLES.into_iter().chain([UNOPTIMISED]) {
         let build = with_support(&format!("buffers-{kind}"), "buffers", flags);
         build.file("capi-tests/programs/fortran/legacy.F90", &["-std=legacy", "-w"]).link().run().passes();
+    }
+}
+
+#[test]
+fn forests() {
+    for (kind, flags) in HANDLES.into_iter().chain([UNOPTIMISED]) {
+        let program = with_support(&format!("forests-{kind}"), "forests", flags).link();
+        for ranks in [1, 3] {
+            program.run().ranks(ranks).passes();
+        }
     }
 }
 
@@ -81,6 +92,14 @@ fn example() {
     for printed in program.run().ranks(3).passes() {
         assert!(printed.stdout.contains("the row arrived intact"), "{}", printed.stdout);
     }
+}
+
+/// The program itself compares its result with a serial computation.
+#[test]
+fn stencil() {
+    let program = Fortran::new("stencil").using(&MODULE).file("examples/stencil/main.f90", &[]).link();
+    let answers: Vec<_> = (1..=4).flat_map(|ranks| program.run().ranks(ranks).passes()).map(|it| it.stdout).collect();
+    assert!(answers[0].contains("checksum") && answers.iter().all(|answer| *answer == answers[0]), "{answers:?}");
 }
 
 #[test]

@@ -9,7 +9,7 @@ use crate::error::{Result, ensure, error};
 use crate::mpi::{ensure_running, library_version};
 
 /// In the order of `enum handle_class` in `shim.c`.
-const CLASSES: [&str; 2] = ["MPI_Datatype", "MPI_Op"];
+const CLASSES: [&str; 3] = ["MPI_Datatype", "MPI_Op", "MPI_Comm"];
 
 unsafe extern "C" {
     fn sfpack_shim_from_fortran(class: c_int, value: c_int, handle: *mut c_void) -> bool;
@@ -37,7 +37,7 @@ unsafe extern "C" fn handle_to_c(
     handle: *mut c_void,
     bytes: usize,
 ) -> PetscErrorCode {
-    const { assert!(size_of::<MPI_Datatype>() == size_of::<MPI_Op>()) };
+    const { assert!(size_of::<MPI_Datatype>() == size_of::<MPI_Op>() && size_of::<MPI_Op>() == size_of::<MPI_Comm>()) };
     // SAFETY: the module passes a name, and room of `bytes` for the handle. MPI is running when the shim calls it.
     unsafe {
         convert(caller, &mut (), || {

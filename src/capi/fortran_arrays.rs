@@ -1,10 +1,13 @@
 //! What the Fortran module cannot do with an array of any type: find it, measure it and copy it.
 
 use std::ffi::{CStr, c_char, c_void};
+use std::ops::Range;
 
+use super::arguments::{input, non_negative};
 use super::fortran::convert;
+use super::type_plan::sfpack_plan;
 use super::types::PetscErrorCode;
-use crate::error::error;
+use crate::error::{Error, Result, ensure, error};
 
 /// The members that the Fortran standard puts first in every compiler's `CFI_cdesc_t`.
 #[repr(C)]
@@ -31,13 +34,41 @@ extern "C" fn element_bytes(array: &Descriptor) -> usize {
     array.element_bytes
 }
 
+/// # Safety
+/// `what` is a C string.
+pub(super) unsafe fn shortage(named: i64, what: *const c_char, held: i64) -> Error {
+    // SAFETY: by the contract.
+    let what = unsafe { CStr::from_ptr(what) }.to_string_lossy();
+    error!(Size, "the call names {named} {what}, which has only {held}")
+}
+
+pub(super) fn ensure_within(Range { start, end }: Range<i128>, name: &str, held: i64) -> Result {
+    let fits = start >= 0 && end <= held.into();
+    ensure!(fits, Size, "the call reaches bytes {start} .. {end} of {name}, which has only {held}");
+    Ok(())
+}
+
 #[unsafe(export_name = symbol!("sfpack_fortran_too_short"))]
 unsafe extern "C" fn too_short(caller: *const c_char, named: i64, what: *const c_char, held: i64) -> PetscErrorCode {
     // SAFETY: the module passes two C strings.
+    unsafe { convert(caller, &mut (), || Err(shortage(named, what, held))) }
+}
+
+/// Refuses `count` copies of a datatype that reach outside the `held` bytes of a strided array's copy.
+#[unsafe(export_name = symbol!("sfpack_fortran_plan_fits"))]
+unsafe extern "C" fn plan_fits(
+    caller: *const c_char,
+    plan: sfpack_plan,
+    count: i64,
+    name: *const c_char,
+    held: i64,
+) -> PetscErrorCode {
+    // SAFETY: the module passes two C strings, and a plan that is null or live.
     unsafe {
         convert(caller, &mut (), || {
-            let what = CStr::from_ptr(what).to_string_lossy();
-            Err(error!(Size, "the call names {named} {what}, which has only {held}"))
+            let bytes = input(plan, "plan")?.layout(non_negative(count, "count")?)?.bounds();
+            let name = format!("the section given as {}", CStr::from_ptr(name).to_string_lossy());
+            ensure_within(bytes.start as i128..bytes.end as i128, &name, held)
         })
     }
 }

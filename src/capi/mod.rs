@@ -24,6 +24,7 @@ pub mod forest;
 pub mod forest_moves;
 mod fortran;
 mod fortran_arrays;
+mod fortran_forest;
 mod fortran_kernels;
 pub mod info;
 pub mod kernels;

@@ -179,7 +179,7 @@ int sfpack_shim_contents(MPI_Datatype type, const MPI_Count counts[4], int *inte
 _Static_assert(sizeof(MPI_Count) == 8 && sizeof(MPI_Aint) == 8, "contents.rs holds these in i64");
 
 /* As CLASSES in capi/fortran.rs, and the constants of the Fortran module. */
-enum handle_class { DATATYPE_CLASS, OP_CLASS };
+enum handle_class { DATATYPE_CLASS, OP_CLASS, COMM_CLASS };
 
 /* MPICH converts any integer, but keeps the class of a handle in bits 26 to 29, and zero above them only in the null
  * handle. Open MPI converts an unknown integer to a null pointer. */
@@ -194,6 +194,7 @@ _Bool sfpack_shim_from_fortran(int handle_class, int value, void *handle) {
   switch (handle_class) {
   case DATATYPE_CLASS: return STORE_HANDLE(MPI_Datatype, MPI_Type_f2c(value), MPI_DATATYPE_NULL);
   case OP_CLASS: return STORE_HANDLE(MPI_Op, MPI_Op_f2c(value), MPI_OP_NULL);
+  case COMM_CLASS: return STORE_HANDLE(MPI_Comm, MPI_Comm_f2c(value), MPI_COMM_NULL);
   default: return 0;
   }
 }

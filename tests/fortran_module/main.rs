@@ -1,5 +1,6 @@
 //! Generates `fortran/sfpack.F90` from `include/sfpack.h`, and fails if the committed one is stale.
 
+mod forest_rules;
 mod header;
 mod procedure;
 mod rules;
@@ -74,6 +75,7 @@ fn parts(header: &str) -> Vec<(&'static str, String)> {
         ("@generics", generics),
         ("@interfaces", interfaces),
         ("@arrays", include_str!("arrays.f90").to_owned()),
+        ("@forests", include_str!("forests.f90").to_owned()),
         ("@procedures", procedures.join("\n")),
     ]
 }

@@ -1,5 +1,6 @@
 //! Writes the Fortran for one C function.
 
+use crate::forest_rules;
 use crate::header::{Function, Parameter};
 use crate::rules::{RULES, Rule};
 
@@ -19,7 +20,7 @@ impl<'a> Argument<'a> {
     fn new(function: &str, Parameter { c_type, name }: &'a Parameter) -> Self {
         let names = [name.clone(), format!("{function}.{name}")];
         let is_for_it = |rule: &Rule| rule.only.is_empty() || names.iter().any(|name| rule.only.contains(&&**name));
-        let rule = RULES.iter().find(|rule| rule.c_type == c_type && is_for_it(rule));
+        let rule = forest_rules::RULES.iter().chain(RULES).find(|rule| rule.c_type == c_type && is_for_it(rule));
         Self { name, rule: rule.unwrap_or_else(|| panic!("rules.rs has no rule for `{c_type} {name}` of {function}")) }
     }
 

@@ -28,7 +28,7 @@ pub struct Rule {
     pub after: &'static str,
 }
 
-const fn form(suffix: &'static str, fortran_type: &'static str, value: &'static str) -> Form {
+pub const fn form(suffix: &'static str, fortran_type: &'static str, value: &'static str) -> Form {
     Form { suffix, fortran_type, value }
 }
 
@@ -48,7 +48,7 @@ const ELEMENTS: &[Form] = &[
     form("_c64", "complex(c_double_complex)", ""),
 ];
 
-const fn rule(c_type: &'static str, dummy: &'static str, interface: &'static str, actual: &'static str) -> Rule {
+pub const fn rule(c_type: &'static str, dummy: &'static str, interface: &'static str, actual: &'static str) -> Rule {
     Rule { c_type, only: &[], forms: &[], in_place: false, dummy, interface, locals: "", before: "", actual, after: "" }
 }
 
@@ -68,7 +68,7 @@ const SIZE_RESULT: Rule = Rule {
     ..rule("int64_t *", "{type}, intent(inout) :: $", "integer(c_int64_t) :: $", "c_$")
 };
 
-const fn list(only: &'static [&'static str], before: &'static str) -> Rule {
+pub const fn list(only: &'static [&'static str], before: &'static str) -> Rule {
     let dummy = "integer(SFPACK_INDEX_KIND), intent(in) :: $(:)";
     Rule { only, before, ..rule("const PetscInt *", dummy, "integer(SFPACK_INDEX_KIND) :: $(*)", "$") }
 }
@@ -76,7 +76,7 @@ const fn list(only: &'static [&'static str], before: &'static str) -> Rule {
 /// Not `contiguous`, for which gfortran copies every assumed-shape array. The module copies only what it must.
 const fn buffer(c_type: &'static str, dummy: &'static str, after: &'static str) -> Rule {
     Rule {
-        only: &["data", "packed", "from", "to"],
+        only: &["packed"],
         locals: "type(c_ptr) :: c_$\ninteger(c_int8_t), allocatable, target :: copy_of_$(:)",
         before: "ierr = flatten({me}, $, copy_of_$, c_$)",
         after,
@@ -84,15 +84,24 @@ const fn buffer(c_type: &'static str, dummy: &'static str, after: &'static str) 
     }
 }
 
-const fn object(c_type: &'static str, dummy: &'static str) -> Rule {
+const READ: Rule = buffer("const void *", "type(*), intent(in), target :: $(..)", "");
+const WRITTEN: Rule = buffer(
+    "void *",
+    "type(*), intent(inout), target :: $(..)",
+    "if (allocated(copy_of_$)) call copy_section($, copy_of_$, back=.true.)",
+);
+const FLATTEN_DATA: &str = "ierr = flatten_data({me}, plan, int(count, c_int64_t), '$', $, copy_of_$, c_$)";
+const FLATTEN_SIDE: &str = "ierr = flatten_data({me}, $_plan, int($_count, c_int64_t), '$', $, copy_of_$, c_$)";
+
+pub const fn object(c_type: &'static str, dummy: &'static str) -> Rule {
     rule(c_type, dummy, "type(c_ptr), value :: $", "$%handle")
 }
 
-const fn object_result(c_type: &'static str, dummy: &'static str) -> Rule {
+pub const fn object_result(c_type: &'static str, dummy: &'static str) -> Rule {
     rule(c_type, dummy, "type(c_ptr) :: $", "$%handle")
 }
 
-const fn handle(c_type: &'static str, forms: &'static [Form], before: &'static str) -> Rule {
+pub const fn handle(c_type: &'static str, forms: &'static [Form], before: &'static str) -> Rule {
     let rule = rule(c_type, "{type}, intent(in) :: $", "integer(handle_kind), value :: $", "c_$");
     Rule { forms, locals: "integer(handle_kind) :: c_$", before, ..rule }
 }
@@ -138,8 +147,8 @@ pub const RULES: &[Rule] = &[
         ..rule("PetscInt *", "integer(c_int), intent(inout) :: $", "integer(SFPACK_INDEX_KIND) :: $", "c_$")
     },
     list(&["offset"], ""),
-    list(&["PetscSFPackOptCreate.idx"], "ierr = lists_fit({me}, n, offset, $, 0)"),
-    list(&["sfpack_opt_create_one_based.idx"], "ierr = lists_fit({me}, n, offset, $, 1)"),
+    list(&["PetscSFPackOptCreate.idx"], "ierr = lists_fit({me}, n, offset, 'offset', $, '$', 0)"),
+    list(&["sfpack_opt_create_one_based.idx"], "ierr = lists_fit({me}, n, offset, 'offset', $, '$', 1)"),
     // Counts, sizes and buffers of the datatype functions.
     wide(&["count", "from_count", "to_count", "a_count", "b_count"], COUNTS, ""),
     wide(&["start", "sfpack_plan_list_runs.capacity"], SIZES, ""),
@@ -156,12 +165,12 @@ pub const RULES: &[Rule] = &[
         before: "ierr = fits({me}, int(capacity, c_int64_t), 'elements of $', size($, kind=c_int64_t))",
         ..rule("int64_t *", "integer(c_int64_t), intent(inout) :: $(:)", "integer(c_int64_t) :: $(*)", "$")
     },
-    buffer("const void *", "type(*), intent(in), target :: $(..)", ""),
-    buffer(
-        "void *",
-        "type(*), intent(inout), target :: $(..)",
-        "if (allocated(copy_of_$)) call copy_section($, copy_of_$, back=.true.)",
-    ),
+    READ,
+    WRITTEN,
+    Rule { only: &["data"], before: FLATTEN_DATA, ..READ },
+    Rule { only: &["data"], before: FLATTEN_DATA, ..WRITTEN },
+    Rule { only: &["from"], before: FLATTEN_SIDE, ..READ },
+    Rule { only: &["to"], before: FLATTEN_SIDE, ..WRITTEN },
     // Text: one call measures it, and the next writes it.
     Rule {
         only: &["text"],

@@ -21,7 +21,7 @@
 module sfpack
   use, intrinsic :: iso_c_binding
   use mpi, only: world => MPI_COMM_WORLD, integer_bottom => MPI_BOTTOM
-  use mpi_f08, only: MPI_Datatype, MPI_Op, f08_bottom => MPI_BOTTOM
+  use mpi_f08, only: MPI_Comm, MPI_Datatype, MPI_Op, f08_bottom => MPI_BOTTOM
   implicit none
   private
 
@@ -41,7 +41,10 @@ module sfpack
   character(*), parameter :: family = trim(merge('mpich    ', merge('open_mpi ', 'other_mpi', is_open_mpi), is_mpich))
   integer, parameter :: handle_kind = merge(c_int, c_intptr_t, is_mpich)
   ! As enum handle_class in shim.c.
-  integer(c_int), parameter :: datatype_class = 0, op_class = 1
+  integer(c_int), parameter :: datatype_class = 0, op_class = 1, comm_class = 2
+  ! As PARTS in fortran_forest.rs.
+  integer(c_int), parameter :: roots_part = 0, leaves_part = 1, fetched_part = 2, gathered_part = 3
+  integer, parameter :: max_rank = 15
 
   type, bind(C), public :: PetscSFPack
     type(c_ptr) :: handle = c_null_ptr
@@ -61,6 +64,11 @@ module sfpack
     type(c_ptr) :: handle = c_null_ptr
   end type
 
+  type, bind(C), public :: sfpack_forest
+    type(c_ptr) :: handle = c_null_ptr
+  end type
+
+  type(sfpack_forest), parameter, public :: SFPACK_NULL_FOREST = sfpack_forest(c_null_ptr)
   type(sfpack_plan), parameter, public :: SFPACK_NULL_PLAN = sfpack_plan(c_null_ptr)
   type(PetscSFPack), parameter, public :: SFPACK_NULL_LINK = PetscSFPack(c_null_ptr)
   type(PetscSFPackOpt), parameter, public :: SFPACK_NULL_OPT = PetscSFPackOpt(c_null_ptr, 0)
@@ -77,10 +85,10 @@ module sfpack
 
   public :: operator(==), operator(/=)
   interface operator(==)
-    module procedure same_link, same_opt, same_plan
+    module procedure same_link, same_opt, same_plan, same_forest
   end interface
   interface operator(/=)
-    module procedure other_link, other_opt, other_plan
+    module procedure other_link, other_opt, other_plan, other_forest
   end interface
 
   @generics
@@ -136,6 +144,34 @@ module sfpack
       character(kind=c_char), intent(in) :: caller(*), what(*)
       integer(c_int64_t), value :: named, held
     end function
+    integer(c_int) function plan_fits(caller, plan, count, name, held) bind(C, name='sfpack_fortran_plan_fits'//SUFFIX)
+      import
+      character(kind=c_char), intent(in) :: caller(*), name(*)
+      type(c_ptr), value :: plan
+      integer(c_int64_t), value :: count, held
+    end function
+    integer(c_int) function exchange_fits(caller, forest, unit, part, is_whole, held) &
+        bind(C, name='sfpack_fortran_exchange_fits'//SUFFIX)
+      import
+      character(kind=c_char), intent(in) :: caller(*)
+      type(c_ptr), value :: forest
+      integer(handle_kind), value :: unit
+      integer(c_int), value :: part
+      logical(c_bool), value :: is_whole
+      integer(c_int64_t), value :: held
+    end function
+    integer(c_int64_t) function roots_of(forest) bind(C, name='sfpack_fortran_root_count'//SUFFIX)
+      import
+      type(c_ptr), value :: forest
+    end function
+    integer(c_int) function fail_creation(caller, comm, is_global, named, what, held) &
+        bind(C, name='sfpack_fortran_fail_creation'//SUFFIX)
+      import
+      character(kind=c_char), intent(in) :: caller(*), what(*)
+      integer(handle_kind), value :: comm
+      logical(c_bool), value :: is_global
+      integer(c_int64_t), value :: named, held
+    end function
     integer(c_int) function no_memory(caller, bytes) bind(C, name='sfpack_fortran_no_memory'//SUFFIX)
       import
       character(kind=c_char), intent(in) :: caller(*)
@@ -178,6 +214,8 @@ contains
 
   @arrays
 
+  @forests
+
   function table_from_c(table) result(ops)
     type(c_ptr), intent(in) :: table
     type(PetscSFPackOps) :: ops
@@ -210,6 +248,16 @@ contains
   elemental logical function same_plan(a, b)
     type(sfpack_plan), intent(in) :: a, b
     same_plan = transfer(a%handle, 0_c_intptr_t) == transfer(b%handle, 0_c_intptr_t)
+  end function
+
+  elemental logical function same_forest(a, b)
+    type(sfpack_forest), intent(in) :: a, b
+    same_forest = transfer(a%handle, 0_c_intptr_t) == transfer(b%handle, 0_c_intptr_t)
+  end function
+
+  elemental logical function other_forest(a, b)
+    type(sfpack_forest), intent(in) :: a, b
+    other_forest = .not. same_forest(a, b)
   end function
 
   elemental logical function other_plan(a, b)

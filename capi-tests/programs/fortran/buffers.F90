@@ -52,6 +52,7 @@ contains
     call make_plan(before, plan)
     call sfpack_plan_pack_range(plan, grid(:, 2:3), 1, found, 0, 4, ierr); call passed('a section', found == 1003)
     call sfpack_plan_pack_range(plan, grid(2, 2), 1, found, 0, 4, ierr); call passed('an element', found == 1004)
+    call sfpack_plan_pack_range(plan, grid(2, :), 1, found, 0, 4, ierr); call refused(PETSC_ERR_ARG_SIZ, '-4 .. 0')
     view => grid(:, 3:)
     call sfpack_plan_pack_range(plan, view, 1, found, 0, 4, ierr); call passed('a pointer', found == 1006)
     call through_a_dummy(plan, grid(:, 4:))
@@ -84,6 +85,14 @@ contains
     call sfpack_plan_fetch(integers, MPI_SUM, grid(0:2, ::3, 2:), 12, packed(::2), 48, position, ierr)
     call passed('both are written back', all(grid == expected) .and. all(packed(2::2) == 100))
     call check(all(packed(::2) == [expected(0:2, ::3, 2:)] - 100), 'the old values')
+
+    call sfpack_plan_unpack_range(integers, grid(1, :, :), 13, packed, 0, 52, ierr)
+    call refused(PETSC_ERR_ARG_SIZ, 'bytes 0 .. 52 of the section given as data, which has only 48')
+    call sfpack_plan_copy(integers, grid(1, :, :), 13, integers, packed, 13, ierr)
+    call refused(PETSC_ERR_ARG_SIZ, 'given as from')
+    call sfpack_plan_copy(integers, packed, 13, integers, grid(1, :, :), 13, ierr)
+    call refused(PETSC_ERR_ARG_SIZ, 'given as to')
+    call check(all(grid == expected), 'a refused call writes nothing')
 
     words = ['left', 'keep', 'over']
     call sfpack_plan_unpack_range(integers, words(::2), 2, 'fourfive', 0, 8, ierr)
