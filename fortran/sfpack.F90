@@ -143,6 +143,7 @@
 #define f_sfpack_forest_create_global_int f_sfpack_forest_create_global_int_int64
 #define f_sfpack_forest_create_from_lists_f08 f_sfpack_forest_create_from_lists_f08_int64
 #define f_sfpack_forest_create_from_lists_int f_sfpack_forest_create_from_lists_int_int64
+#define f_sfpack_forest_replace_roots f_sfpack_forest_replace_roots_int64
 #define f_sfpack_forest_destroy f_sfpack_forest_destroy_int64
 #define f_sfpack_comm_share_memory_f08 f_sfpack_comm_share_memory_f08_int64
 #define f_sfpack_comm_share_memory_int f_sfpack_comm_share_memory_int_int64
@@ -646,6 +647,10 @@ module sfpack
   interface sfpack_forest_create_from_lists
     module procedure f_sfpack_forest_create_from_lists_f08
     module procedure f_sfpack_forest_create_from_lists_int
+  end interface
+  public :: sfpack_forest_replace_roots
+  interface sfpack_forest_replace_roots
+    module procedure f_sfpack_forest_replace_roots
   end interface
   public :: sfpack_forest_destroy
   interface sfpack_forest_destroy
@@ -1159,6 +1164,15 @@ module sfpack
       integer(SFPACK_INDEX_KIND) :: leaf_offsets(*)
       integer(SFPACK_INDEX_KIND) :: leaf_indices(*)
       type(c_ptr) :: forest
+      integer(c_int) :: r
+    end function
+    function c_sfpack_forest_replace_roots(forest, root_count, edge_count, indices) result(r) &
+        bind(C, name='sfpack_forest_replace_roots'//SUFFIX)
+      import
+      type(c_ptr), value :: forest
+      integer(SFPACK_INDEX_KIND), value :: root_count
+      integer(SFPACK_INDEX_KIND), value :: edge_count
+      integer(SFPACK_INDEX_KIND) :: indices(*)
       integer(c_int) :: r
     end function
     function c_sfpack_forest_destroy(forest) result(r) bind(C, name='sfpack_forest_destroy'//SUFFIX)
@@ -4023,6 +4037,19 @@ contains
     if (ierr /= 0) return
     ierr = c_sfpack_forest_create_from_lists(c_comm, tag, int(root_count, SFPACK_INDEX_KIND), root_lists, &
         root_ranks, root_offsets, root_indices, leaf_lists, leaf_ranks, leaf_offsets, leaf_indices, forest%handle)
+  end subroutine
+
+  subroutine f_sfpack_forest_replace_roots(forest, root_count, edge_count, indices, ierr)
+    type(sfpack_forest), intent(in) :: forest
+    integer(c_int), intent(in) :: root_count
+    integer(c_int), intent(in) :: edge_count
+    integer(SFPACK_INDEX_KIND), intent(in) :: indices(:)
+    integer(c_int), intent(out) :: ierr
+    ierr = fits('sfpack_forest_replace_roots'//c_null_char, int(edge_count, c_int64_t), 'elements of indices', &
+        size(indices, kind=c_int64_t))
+    if (ierr /= 0) return
+    ierr = c_sfpack_forest_replace_roots(forest%handle, int(root_count, SFPACK_INDEX_KIND), int(edge_count, &
+        SFPACK_INDEX_KIND), indices)
   end subroutine
 
   subroutine f_sfpack_forest_destroy(forest, ierr)

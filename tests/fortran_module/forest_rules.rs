@@ -44,6 +44,10 @@ pub const RULES: &[Rule] = &[
     list(&["root_offsets", "leaf_offsets"], ""),
     list(&["root_indices"], "ierr = lists_fit({me}, root_lists, root_offsets, 'root_offsets', $, '$', 0)"),
     list(&["leaf_indices"], "ierr = lists_fit({me}, leaf_lists, leaf_offsets, 'leaf_offsets', $, '$', 0)"),
+    list(
+        &["sfpack_forest_replace_roots.indices"],
+        "ierr = fits({me}, int(edge_count, c_int64_t), 'elements of $', size($, kind=c_int64_t))",
+    ),
     // Queries.
     Rule { only: &["lists"], ..rule("int *", "integer(c_int), intent(inout) :: $", "integer(c_int) :: $", "$") },
     Rule { c_type: "int *", dummy: "integer(c_int), intent(inout) :: $(:)", ..ranks(&["ranks"], "") },

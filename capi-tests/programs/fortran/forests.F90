@@ -114,6 +114,7 @@ contains
     call sfpack_forest_get_lists(ring, 0, owners, offsets, idx(:3), ierr); call refused(PETSC_ERR_ARG_SIZ, 'indices')
     call sfpack_forest_get_lists(ring, 2, owners, offsets, idx, ierr)
     call refused(PETSC_ERR_ARG_WRONG, 'get_lists: 2 is not a side')
+    call sfpack_forest_replace_roots(ring, 2*n, n, odd(:3), ierr); call refused(PETSC_ERR_ARG_SIZ, 'elements of indices')
   end subroutine
 
   ! Only the last rank's array is short.
