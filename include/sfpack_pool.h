@@ -119,4 +119,22 @@ int sfpack_pool_check(sfpack_pool_object object, int64_t start, int64_t step, in
 }  // extern "C"
 #endif  // __cplusplus
 
+#define SFPACK_POOL_SYMBOL(name) name
+/* If the linker misses this symbol, the library was built for another MPI. */
+#if defined(OPEN_MPI)
+#define SFPACK_POOL_BUILT_FOR SFPACK_POOL_SYMBOL(sfpack_pool_built_for_open_mpi)
+#elif defined(MPICH_VERSION)
+#define SFPACK_POOL_BUILT_FOR SFPACK_POOL_SYMBOL(sfpack_pool_built_for_mpich)
+#else
+#define SFPACK_POOL_BUILT_FOR SFPACK_POOL_SYMBOL(sfpack_pool_built_for_other_mpi)
+#endif
+#ifdef __cplusplus
+extern "C" const char SFPACK_POOL_BUILT_FOR;
+#else
+extern const char SFPACK_POOL_BUILT_FOR;
+#endif
+#ifdef __GNUC__
+__attribute__((used)) static const char *const sfpack_pool_required_build = &SFPACK_POOL_BUILT_FOR;
+#endif
+
 #endif

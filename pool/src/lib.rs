@@ -19,3 +19,7 @@ pub use error::{Code, Error, Result};
 pub use named::layout_names;
 pub use object::{Object, Values};
 pub use pool::Pool;
+
+/// The header refers to the symbol for its own MPI, so a mismatch fails to link.
+#[unsafe(export_name = concat!("sfpack_pool_built_for_", env!("SFPACK_MPI_FAMILY")))]
+static BUILT_FOR: std::ffi::c_char = 0;

@@ -62,12 +62,19 @@ fn generate(root: &Path) -> String {
     let renames: String = names.iter().map(|name| format!("#define {name} {name}_int64\n")).collect();
     format!(
         "{}\n#define SFPACK_VERSION \"{}\"\n\n#ifdef SFPACK_INT64\n#define SFPACK_SYMBOL(name) name##_int64\n{renames}\
-         #else\n#define SFPACK_SYMBOL(name) name\n#endif\n\n{}\n{}",
+         #else\n#define SFPACK_SYMBOL(name) name\n#endif\n\n{}\n{}\n{}\n#endif\n",
         include_str!("preamble.h"),
         env!("CARGO_PKG_VERSION"),
         declarations(config, &source_path),
         include_str!("postamble.h"),
+        built_for("sfpack", "another MPI or another width of PetscInt"),
     )
+}
+
+/// Makes a program refer to the symbol that only the right build of `library` has.
+fn built_for(library: &str, mistake: &str) -> String {
+    let text = include_str!("built_for.h").replace("{mistake}", mistake);
+    text.replace("{name}", library).replace("{NAME}", &library.to_uppercase())
 }
 
 fn config() -> Config {

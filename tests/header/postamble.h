@@ -17,22 +17,3 @@ static inline PetscErrorCode sfpack_inline_compare(MPI_Datatype a, MPI_Datatype 
 #define MPIPetsc_Type_free sfpack_type_free
 #define MPIPetsc_Type_compare sfpack_inline_compare
 #define MPIPetsc_Type_compare_contig sfpack_type_compare_contig
-
-/* If the linker misses this symbol, the library was built for another MPI or another width of PetscInt. */
-#if defined(OPEN_MPI)
-#define SFPACK_BUILT_FOR SFPACK_SYMBOL(sfpack_built_for_open_mpi)
-#elif defined(MPICH_VERSION)
-#define SFPACK_BUILT_FOR SFPACK_SYMBOL(sfpack_built_for_mpich)
-#else
-#define SFPACK_BUILT_FOR SFPACK_SYMBOL(sfpack_built_for_other_mpi)
-#endif
-#ifdef __cplusplus
-extern "C" const char SFPACK_BUILT_FOR;
-#else
-extern const char SFPACK_BUILT_FOR;
-#endif
-#ifdef __GNUC__
-__attribute__((used)) static const char *const sfpack_required_build = &SFPACK_BUILT_FOR;
-#endif
-
-#endif
