@@ -21,5 +21,5 @@ pub use level::{Level, UnknownLevel};
 pub use operation::{Op, Operations};
 pub use scalar::{Integer, Real, Scalar};
 pub use table::{Class, Kernels, PIECE_CLASSES, piece_class};
-pub use walk::{Grid, Pairs, Piece};
+pub use walk::{Grid, Pairs, Piece, prefetch_line};
 pub use window::{Shuffle, Window, WindowRules};

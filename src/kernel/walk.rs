@@ -150,20 +150,25 @@ const fn prefetch_from<M: Mover>() -> usize {
 /// How many blocks ahead it does so.
 const AHEAD: usize = 24;
 
-/// Asks for the first and the last line of a block.
+/// Asks for the cache line of `address`, which need not be valid.
 #[inline(always)]
-fn prefetch<M: Mover>(block: *const u8, width: usize) {
+pub fn prefetch_line(address: *const u8) {
     #[cfg(target_arch = "x86_64")]
     // SAFETY: a prefetch never faults.
     unsafe {
-        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-        _mm_prefetch::<_MM_HINT_T0>(block.cast());
-        if M::WIDEST > 16 {
-            _mm_prefetch::<_MM_HINT_T0>(block.wrapping_add(width - 1).cast());
-        }
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address.cast());
     }
     #[cfg(not(target_arch = "x86_64"))]
-    let _ = (block, width, M::WIDEST);
+    let _ = address;
+}
+
+/// Asks for the first and the last line of a block.
+#[inline(always)]
+fn prefetch<M: Mover>(block: *const u8, width: usize) {
+    prefetch_line(block);
+    if M::WIDEST > 16 {
+        prefetch_line(block.wrapping_add(width - 1));
+    }
 }
 
 /// Calls `visit` on `0..count`, four to a loop iteration where the mover is only a few instructions.

@@ -3,7 +3,7 @@
 use std::arch::x86_64::*;
 
 use super::action::Action;
-use super::walk::isa;
+use super::walk::{isa, prefetch_line};
 use super::{Level, Shuffle, Window};
 
 isa!(Avx2, #[target_feature(enable = "avx2")]);
@@ -74,8 +74,8 @@ const PREFETCH_FROM: usize = 192;
 /// Masked accesses do not start the CPU's own prefetching, and without this run three times slower from memory.
 #[inline(always)]
 fn prefetch(data: *const u8, packed: *const u8) {
-    // SAFETY: a prefetch never faults.
-    [data, packed].into_iter().for_each(|address| unsafe { _mm_prefetch::<_MM_HINT_T0>(address.cast()) });
+    prefetch_line(data);
+    prefetch_line(packed);
 }
 
 /// The mask of the first `len` bytes, from 1 to 64.

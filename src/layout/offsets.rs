@@ -12,6 +12,8 @@ const SMALLEST_DISPLACEMENT_NEST: usize = 16;
 const SMALLEST_INDEX_NEST: usize = 96;
 /// From this mean length on, an index list is kept as its runs.
 const LONG_INDEX_RUN: usize = 16;
+/// Up to this many indices are walked sooner than several small loops are started.
+const SHORT_LIST: usize = 256;
 
 /// An entry of a list of positions.
 pub(super) trait Position: Copy + Eq {
@@ -134,7 +136,10 @@ impl Layout {
         let unit = Self::run(1);
         let motif =
             |indices: &[Index]| Self::from_runs(indices.iter().map(|&index| Run { offset: index as isize, len: 1 }));
-        if let Some(layout) = wholly_regular(indices, &unit, motif) {
+        let repays = |layout: &Self| {
+            indices.len() > SHORT_LIST || layout.is_one_loop_nest() || layout.size >= LONG_INDEX_RUN * layout.runs
+        };
+        if let Some(layout) = wholly_regular(indices, &unit, motif).filter(repays) {
             return layout;
         }
         let (mut nests, mut start) = (Vec::new(), 0);
@@ -152,6 +157,14 @@ impl Layout {
                 _ => layout,
             }
         })
+    }
+
+    /// Whether it is blocks in at most two loops, which one kernel call runs.
+    fn is_one_loop_nest(&self) -> bool {
+        fn inner(layout: &Layout) -> &Layout {
+            if let Shape::Repeat { item, .. } = &layout.shape { item } else { layout }
+        }
+        inner(inner(self)).is_run()
     }
 
     /// A copy of `item` at each of the `offsets`.

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use super::Sides;
 use super::program::run_cut;
-use crate::kernel::{Kernels, PIECE_CLASSES, Piece, piece_class};
+use crate::kernel::{Kernels, PIECE_CLASSES, Piece, piece_class, prefetch_line};
 use crate::layout::{Layout, Run};
 use crate::memory;
 
@@ -15,6 +15,8 @@ use crate::memory;
 const TILE_BYTES: usize = 8192;
 /// From this mean length on, a call for each run is as good.
 const LONG_RUN: usize = 512;
+/// A list of this many tiles has probably left the second cache.
+const PREFETCH_FROM: usize = 48;
 
 struct Tile {
     data: isize,
@@ -99,6 +101,10 @@ impl Pieces {
             let sides = sides.offset(tile.data, tile.stream.start);
             let is_cut = tile.stream.start < range.start || range.end < tile.stream.end;
             let mut rest = &self.pieces[tile.first_piece..];
+            if self.tiles.len() >= PREFETCH_FROM {
+                // The classes jump about in the stream, which hides from the CPU that all of it is wanted.
+                (0..tile.stream.len()).step_by(64).for_each(|at| prefetch_line(sides.packed.wrapping_add(at)));
+            }
             for (kernel, &count) in by_class.iter().zip(&tile.counts).filter(|(_, count)| **count > 0) {
                 let mut pieces;
                 (pieces, rest) = rest.split_at(count.into());
