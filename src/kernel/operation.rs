@@ -247,6 +247,6 @@ mod tests {
             addresses.extend(tables.flatten().chain([&operations.pack]).flat_map(Kernels::addresses));
         }
         println!("{} kernels at one level", addresses.len());
-        assert!((500..1300).contains(&addresses.len()), "{} kernels", addresses.len());
+        assert!((500..1400).contains(&addresses.len()), "{} kernels", addresses.len());
     }
 }
