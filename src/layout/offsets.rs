@@ -12,6 +12,8 @@ const SMALLEST_DISPLACEMENT_NEST: usize = 16;
 const SMALLEST_INDEX_NEST: usize = 96;
 /// From this mean length on, an index list is kept as its runs.
 const LONG_INDEX_RUN: usize = 16;
+/// Below this mean length, runs that must be written in order are kept as their indices.
+const SHORT_ORDERED_RUN: usize = 12;
 /// Up to this many indices are walked sooner than several small loops are started.
 const SHORT_LIST: usize = 256;
 
@@ -139,12 +141,14 @@ impl Layout {
         let repays = |layout: &Self| {
             indices.len() > SHORT_LIST || layout.is_one_loop_nest() || layout.size >= LONG_INDEX_RUN * layout.runs
         };
-        if let Some(layout) = wholly_regular(indices, &unit, motif).filter(repays) {
+        let regular = wholly_regular(indices, &unit, motif);
+        if let Some(layout) = regular.filter(|layout| repays(layout) && !layout.takes_a_call_per_short_run()) {
             return layout;
         }
         let (mut nests, mut start) = (Vec::new(), 0);
         for len in ranks {
-            for mut nest in find_nests(&indices[start..start + len], SMALLEST_INDEX_NEST) {
+            let found = find_nests(&indices[start..start + len], SMALLEST_INDEX_NEST).into_iter();
+            for mut nest in found.filter(|nest| !nest.around(unit.clone(), 1).takes_a_call_per_short_run()) {
                 nest.entries = start + nest.entries.start..start + nest.entries.end;
                 memory::push(&mut nests, nest);
             }
@@ -165,6 +169,11 @@ impl Layout {
             if let Shape::Repeat { item, .. } = &layout.shape { item } else { layout }
         }
         inner(inner(self)).is_run()
+    }
+
+    /// Runs that meet, as in a periodic grid, must be written in order. Short ones then go faster by index.
+    fn takes_a_call_per_short_run(&self) -> bool {
+        self.size / self.runs < SHORT_ORDERED_RUN && !self.is_one_loop_nest() && !self.is_disjoint()
     }
 
     /// A copy of `item` at each of the `offsets`.

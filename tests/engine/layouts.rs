@@ -1,6 +1,6 @@
 //! Random nested layouts, each beside the naive list of its offsets.
 
-use sfpack::layout::{Index, Layout, Run};
+use sfpack::layout::{Index, Layout, Run, Shape};
 
 use crate::lists;
 use crate::random::{Random, cases};
@@ -137,4 +137,17 @@ fn index_layouts_answer_as_their_lists_do() {
         let offsets: Vec<_> = list.iter().map(|index| index * unit as isize).collect();
         check_queries(&Layout::from_indices(&indices, ranks.into_iter()).scaled(unit), &offsets, unit);
     });
+}
+
+#[test]
+fn short_rows_stay_indices_only_where_they_meet() {
+    let is_indexed = |width: Index, xs: &[Index], ys: &[Index]| {
+        let plane = |z: Index| ys.iter().flat_map(move |y| xs.iter().map(move |x| (z * 16 + y) * width + x));
+        let indices: Vec<_> = (0..20).flat_map(plane).collect();
+        matches!(Layout::from_indices(&indices, std::iter::once(indices.len())).shape(), Shape::Indexed { .. })
+    };
+    // With ghosts that wrap around, first as a motif and then as a box.
+    assert!(is_indexed(5, &[4, 0, 1, 2, 3, 4, 0], &[3, 0, 1, 2, 3, 0]));
+    assert!(is_indexed(5, &[3, 4, 0, 1], &[2, 3, 0, 1, 2, 3, 0, 1]));
+    assert!(!is_indexed(5, &[3, 4, 0, 1], &[2, 3, 0, 1]));
 }
