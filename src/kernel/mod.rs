@@ -10,6 +10,7 @@ mod level;
 mod mover;
 mod number;
 mod operation;
+mod prefetch;
 mod scalar;
 mod table;
 mod walk;
@@ -19,7 +20,8 @@ mod x86;
 
 pub use level::{Level, UnknownLevel};
 pub use operation::{Op, Operations};
+pub use prefetch::{claim_line, lines, prefetch_line};
 pub use scalar::{Integer, Real, Scalar};
 pub use table::{Class, Kernels, PIECE_CLASSES, piece_class};
-pub use walk::{Grid, Pairs, Piece, prefetch_line};
+pub use walk::{Grid, Pairs, Piece};
 pub use window::{Shuffle, Window, WindowRules};

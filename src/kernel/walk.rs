@@ -3,6 +3,7 @@
 //! Each applies its mover to one block after another, so repeats give the plain loop's result.
 
 use super::mover::Mover;
+use super::prefetch::prefetch_line;
 use crate::layout::Index;
 
 /// The width of the blocks of a strided or indexed walk, and the bytes between them.
@@ -149,18 +150,6 @@ const fn prefetch_from<M: Mover>() -> usize {
 
 /// How many blocks ahead it does so.
 const AHEAD: usize = 24;
-
-/// Asks for the cache line of `address`, which need not be valid.
-#[inline(always)]
-pub fn prefetch_line(address: *const u8) {
-    #[cfg(target_arch = "x86_64")]
-    // SAFETY: a prefetch never faults.
-    unsafe {
-        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address.cast());
-    }
-    #[cfg(not(target_arch = "x86_64"))]
-    let _ = address;
-}
 
 /// Asks for the first and the last line of a block.
 #[inline(always)]

@@ -3,7 +3,8 @@
 use std::arch::x86_64::*;
 
 use super::action::Action;
-use super::walk::{isa, prefetch_line};
+use super::prefetch::{claim_line, prefetch_line};
+use super::walk::isa;
 use super::{Level, Shuffle, Window};
 
 isa!(Avx2, #[target_feature(enable = "avx2")]);
@@ -73,9 +74,9 @@ const PREFETCH_FROM: usize = 192;
 
 /// Masked accesses do not start the CPU's own prefetching, and without this run three times slower from memory.
 #[inline(always)]
-fn prefetch(data: *const u8, packed: *const u8) {
+fn prefetch<A: Action>(data: *const u8, packed: *const u8) {
     prefetch_line(data);
-    prefetch_line(packed);
+    if A::WRITES_PACKED { claim_line(packed) } else { prefetch_line(packed) }
 }
 
 /// The mask of the first `len` bytes, from 1 to 64.
@@ -118,7 +119,7 @@ pub unsafe fn avx512_shuffle<A: Action>(mut data: *mut u8, mut packed: *mut u8, 
         let [to_front, to_place] =
             [&shuffle.gather, &shuffle.scatter].map(|order| _mm512_loadu_si512(order.as_ptr().cast()));
         for _ in 0..count {
-            prefetch(
+            prefetch::<A>(
                 data.wrapping_offset(data_step.wrapping_mul(AHEAD as isize)),
                 packed.wrapping_add(AHEAD * packed_step),
             );
@@ -149,7 +150,7 @@ pub unsafe fn avx512_windows<A: Action>(data: *mut u8, packed: *mut u8, windows:
     };
     let later = if windows.len() < PREFETCH_FROM { &[] } else { &windows[AHEAD..] };
     for (window, later) in windows.iter().zip(later) {
-        prefetch(data.wrapping_add(later.data as usize), packed.wrapping_add(later.packed as usize));
+        prefetch::<A>(data.wrapping_add(later.data as usize), packed.wrapping_add(later.packed as usize));
         apply(window);
     }
     windows[later.len()..].iter().for_each(apply);

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use super::Sides;
 use super::program::run_cut;
-use crate::kernel::{Kernels, PIECE_CLASSES, Piece, piece_class, prefetch_line};
+use crate::kernel::{Kernels, PIECE_CLASSES, Piece, claim_line, lines, piece_class, prefetch_line};
 use crate::layout::{Layout, Run};
 use crate::memory;
 
@@ -101,9 +101,12 @@ impl Pieces {
             let sides = sides.offset(tile.data, tile.stream.start);
             let is_cut = tile.stream.start < range.start || range.end < tile.stream.end;
             let mut rest = &self.pieces[tile.first_piece..];
-            if self.tiles.len() >= PREFETCH_FROM {
-                // The classes jump about in the stream, which hides from the CPU that all of it is wanted.
-                (0..tile.stream.len()).step_by(64).for_each(|at| prefetch_line(sides.packed.wrapping_add(at)));
+            // The classes jump about in the stream, which hides from the CPU that all of it is wanted.
+            // A stream that is written was probably last read by its receiver's core, however short it is.
+            if kernels.writes_packed && self.tiles.len() > 1 {
+                lines(sides.packed, tile.stream.len()).for_each(claim_line);
+            } else if self.tiles.len() >= PREFETCH_FROM {
+                lines(sides.packed, tile.stream.len()).for_each(prefetch_line);
             }
             for (kernel, &count) in by_class.iter().zip(&tile.counts).filter(|(_, count)| **count > 0) {
                 let mut pieces;

@@ -9,6 +9,7 @@ use super::mailbox::{Mailbox, SLOTS, slot_of};
 use super::window::{Window, ensure_open};
 use super::{LONGEST_SHARED, NO_OFFER, OFFER_AT, Offer, bulk_parts, wait_until};
 use crate::error::Result;
+use crate::kernel::{claim_line, lines};
 use crate::memory::Buffer;
 use crate::mpi::{Address, Comm, Request, Requests, Transfer};
 use crate::report;
@@ -202,7 +203,8 @@ impl Shared {
 
         let piece = if bytes <= PIECE_BYTES { count } else { PIECE_BYTES.div_ceil(size).min(count) };
         if bytes <= SHORT_BYTES {
-            claim_lines(room.address(), bytes);
+            // The lines come back from the receiver's core side by side, where stores would wait for each in turn.
+            lines(room.address(), bytes).for_each(claim_line);
         }
         fill(0..piece, room.address())?;
         slot.offset.store(room.offset, Relaxed);
@@ -241,17 +243,5 @@ impl Shared {
             self.spare.push(self.diverted.remove(0).buffer);
         }
         Ok(())
-    }
-}
-
-/// Takes cache lines back from the receiver's core side by side, where stores would wait for each in turn.
-#[inline(always)]
-fn claim_lines(start: *mut u8, bytes: usize) {
-    for _line in (0..bytes).step_by(64).map(|offset| start.wrapping_add(offset)) {
-        #[cfg(target_arch = "x86_64")]
-        // SAFETY: a prefetch never faults, and x86-64 CPUs that lack this one ignore it.
-        unsafe {
-            std::arch::asm!("prefetchw [{}]", in(reg) _line, options(readonly, nostack, preserves_flags));
-        }
     }
 }
