@@ -225,6 +225,12 @@ module sfpack
   integer(c_int), parameter, public :: SFPACK_SIDE_LEAVES = 1
   integer(c_int), parameter, public :: SFPACK_FOREST_TAGS = 4
 
+#ifdef __GFORTRAN__
+  logical(c_bool), parameter :: is_gfortran = .true.
+#else
+  logical(c_bool), parameter :: is_gfortran = .false.
+#endif
+
   ! The value of MPI_COMM_WORLD tells the families of MPI apart. A C handle is an int in MPICH, and else a pointer.
   logical, parameter :: is_mpich = world == 1140850688, is_open_mpi = world == 0
   character(*), parameter :: family = trim(merge('mpich    ', merge('open_mpi ', 'other_mpi', is_open_mpi), is_mpich))
@@ -1361,6 +1367,13 @@ module sfpack
       integer(c_size_t), value :: element
       integer(c_size_t), intent(out) :: width
     end function
+    integer(c_int) function holds_data(caller, name, array, is_gfortran) &
+      bind(C, name='sfpack_fortran_holds_data'//SUFFIX)
+      import
+      character(kind=c_char), intent(in) :: caller(*), name(*)
+      type(*), intent(in), optional :: array(..)
+      logical(c_bool), value :: is_gfortran
+    end function
     type(c_ptr) function address(array) bind(C, name='sfpack_fortran_address'//SUFFIX)
       import
       type(*), intent(in), optional, target :: array(..)
@@ -1821,6 +1834,10 @@ contains
     type(PetscSFPack), intent(inout) :: link
     integer(c_int), intent(out) :: ierr
     integer(handle_kind) :: c_unit
+    ierr = holds_data('PetscSFPackGet'//c_null_char, 'rkey'//c_null_char, rkey, is_gfortran)
+    if (ierr /= 0) return
+    ierr = holds_data('PetscSFPackGet'//c_null_char, 'lkey'//c_null_char, lkey, is_gfortran)
+    if (ierr /= 0) return
     ierr = handle_to_c('PetscSFPackGet'//c_null_char, datatype_class, unit%MPI_VAL, c_unit)
     if (ierr /= 0) return
     ierr = c_PetscSFPackGet(cache, c_unit, address(rkey), address(lkey), link%handle)
@@ -1834,6 +1851,10 @@ contains
     type(PetscSFPack), intent(inout) :: link
     integer(c_int), intent(out) :: ierr
     integer(handle_kind) :: c_unit
+    ierr = holds_data('PetscSFPackGet'//c_null_char, 'rkey'//c_null_char, rkey, is_gfortran)
+    if (ierr /= 0) return
+    ierr = holds_data('PetscSFPackGet'//c_null_char, 'lkey'//c_null_char, lkey, is_gfortran)
+    if (ierr /= 0) return
     ierr = handle_to_c('PetscSFPackGet'//c_null_char, datatype_class, unit, c_unit)
     if (ierr /= 0) return
     ierr = c_PetscSFPackGet(cache, c_unit, address(rkey), address(lkey), link%handle)
@@ -1848,6 +1869,10 @@ contains
     type(PetscSFPack), intent(inout) :: link
     integer(c_int), intent(out) :: ierr
     integer(handle_kind) :: c_unit
+    ierr = holds_data('PetscSFPackGetInUse'//c_null_char, 'rkey'//c_null_char, rkey, is_gfortran)
+    if (ierr /= 0) return
+    ierr = holds_data('PetscSFPackGetInUse'//c_null_char, 'lkey'//c_null_char, lkey, is_gfortran)
+    if (ierr /= 0) return
     ierr = handle_to_c('PetscSFPackGetInUse'//c_null_char, datatype_class, unit%MPI_VAL, c_unit)
     if (ierr /= 0) return
     ierr = c_PetscSFPackGetInUse(cache, c_unit, address(rkey), address(lkey), mode, link%handle)
@@ -1862,6 +1887,10 @@ contains
     type(PetscSFPack), intent(inout) :: link
     integer(c_int), intent(out) :: ierr
     integer(handle_kind) :: c_unit
+    ierr = holds_data('PetscSFPackGetInUse'//c_null_char, 'rkey'//c_null_char, rkey, is_gfortran)
+    if (ierr /= 0) return
+    ierr = holds_data('PetscSFPackGetInUse'//c_null_char, 'lkey'//c_null_char, lkey, is_gfortran)
+    if (ierr /= 0) return
     ierr = handle_to_c('PetscSFPackGetInUse'//c_null_char, datatype_class, unit, c_unit)
     if (ierr /= 0) return
     ierr = c_PetscSFPackGetInUse(cache, c_unit, address(rkey), address(lkey), mode, link%handle)
@@ -1887,6 +1916,10 @@ contains
     type(*), intent(in), optional, target :: lkey(..)
     integer(c_int), intent(out) :: ierr
     integer(handle_kind) :: c_unit
+    ierr = holds_data('PetscSFPackSetErrorOnUnsupportedOverlap'//c_null_char, 'rkey'//c_null_char, rkey, is_gfortran)
+    if (ierr /= 0) return
+    ierr = holds_data('PetscSFPackSetErrorOnUnsupportedOverlap'//c_null_char, 'lkey'//c_null_char, lkey, is_gfortran)
+    if (ierr /= 0) return
     ierr = handle_to_c('PetscSFPackSetErrorOnUnsupportedOverlap'//c_null_char, datatype_class, unit%MPI_VAL, c_unit)
     if (ierr /= 0) return
     ierr = c_PetscSFPackSetErrorOnUnsupportedOverlap(cache, c_unit, address(rkey), address(lkey))
@@ -1899,6 +1932,10 @@ contains
     type(*), intent(in), optional, target :: lkey(..)
     integer(c_int), intent(out) :: ierr
     integer(handle_kind) :: c_unit
+    ierr = holds_data('PetscSFPackSetErrorOnUnsupportedOverlap'//c_null_char, 'rkey'//c_null_char, rkey, is_gfortran)
+    if (ierr /= 0) return
+    ierr = holds_data('PetscSFPackSetErrorOnUnsupportedOverlap'//c_null_char, 'lkey'//c_null_char, lkey, is_gfortran)
+    if (ierr /= 0) return
     ierr = handle_to_c('PetscSFPackSetErrorOnUnsupportedOverlap'//c_null_char, datatype_class, unit, c_unit)
     if (ierr /= 0) return
     ierr = c_PetscSFPackSetErrorOnUnsupportedOverlap(cache, c_unit, address(rkey), address(lkey))
@@ -4136,6 +4173,10 @@ contains
     type(c_ptr) :: c_roots
     type(c_ptr) :: c_leaves
     integer(handle_kind) :: c_op
+    ierr = holds_data('sfpack_forest_bcast_begin'//c_null_char, 'roots'//c_null_char, roots, is_gfortran)
+    if (ierr /= 0) return
+    ierr = holds_data('sfpack_forest_bcast_begin'//c_null_char, 'leaves'//c_null_char, leaves, is_gfortran)
+    if (ierr /= 0) return
     ierr = handle_to_c('sfpack_forest_bcast_begin'//c_null_char, datatype_class, unit%MPI_VAL, c_unit)
     if (ierr /= 0) return
     ierr = lend('sfpack_forest_bcast_begin'//c_null_char, forest, c_unit, roots_part, roots, c_roots)
@@ -4158,6 +4199,10 @@ contains
     type(c_ptr) :: c_roots
     type(c_ptr) :: c_leaves
     integer(handle_kind) :: c_op
+    ierr = holds_data('sfpack_forest_bcast_begin'//c_null_char, 'roots'//c_null_char, roots, is_gfortran)
+    if (ierr /= 0) return
+    ierr = holds_data('sfpack_forest_bcast_begin'//c_null_char, 'leaves'//c_null_char, leaves, is_gfortran)
+    if (ierr /= 0) return
     ierr = handle_to_c('sfpack_forest_bcast_begin'//c_null_char, datatype_class, unit, c_unit)
     if (ierr /= 0) return
     ierr = lend('sfpack_forest_bcast_begin'//c_null_char, forest, c_unit, roots_part, roots, c_roots)
@@ -4180,6 +4225,10 @@ contains
     type(c_ptr) :: c_roots
     type(c_ptr) :: c_leaves
     integer(handle_kind) :: c_op
+    ierr = holds_data('sfpack_forest_bcast_end'//c_null_char, 'roots'//c_null_char, roots, is_gfortran)
+    if (ierr /= 0) return
+    ierr = holds_data('sfpack_forest_bcast_end'//c_null_char, 'leaves'//c_null_char, leaves, is_gfortran)
+    if (ierr /= 0) return
     ierr = handle_to_c('sfpack_forest_bcast_end'//c_null_char, datatype_class, unit%MPI_VAL, c_unit)
     if (ierr /= 0) return
     ierr = lend('sfpack_forest_bcast_end'//c_null_char, forest, c_unit, roots_part, roots, c_roots)
@@ -4202,6 +4251,10 @@ contains
     type(c_ptr) :: c_roots
     type(c_ptr) :: c_leaves
     integer(handle_kind) :: c_op
+    ierr = holds_data('sfpack_forest_bcast_end'//c_null_char, 'roots'//c_null_char, roots, is_gfortran)
+    if (ierr /= 0) return
+    ierr = holds_data('sfpack_forest_bcast_end'//c_null_char, 'leaves'//c_null_char, leaves, is_gfortran)
+    if (ierr /= 0) return
     ierr = handle_to_c('sfpack_forest_bcast_end'//c_null_char, datatype_class, unit, c_unit)
     if (ierr /= 0) return
     ierr = lend('sfpack_forest_bcast_end'//c_null_char, forest, c_unit, roots_part, roots, c_roots)
@@ -4224,6 +4277,10 @@ contains
     type(c_ptr) :: c_leaves
     type(c_ptr) :: c_roots
     integer(handle_kind) :: c_op
+    ierr = holds_data('sfpack_forest_reduce_begin'//c_null_char, 'leaves'//c_null_char, leaves, is_gfortran)
+    if (ierr /= 0) return
+    ierr = holds_data('sfpack_forest_reduce_begin'//c_null_char, 'roots'//c_null_char, roots, is_gfortran)
+    if (ierr /= 0) return
     ierr = handle_to_c('sfpack_forest_reduce_begin'//c_null_char, datatype_class, unit%MPI_VAL, c_unit)
     if (ierr /= 0) return
     ierr = lend('sfpack_forest_reduce_begin'//c_null_char, forest, c_unit, leaves_part, leaves, c_leaves)
@@ -4246,6 +4303,10 @@ contains
     type(c_ptr) :: c_leaves
     type(c_ptr) :: c_roots
     integer(handle_kind) :: c_op
+    ierr = holds_data('sfpack_forest_reduce_begin'//c_null_char, 'leaves'//c_null_char, leaves, is_gfortran)
+    if (ierr /= 0) return
+    ierr = holds_data('sfpack_forest_reduce_begin'//c_null_char, 'roots'//c_null_char, roots, is_gfortran)
+    if (ierr /= 0) return
     ierr = handle_to_c('sfpack_forest_reduce_begin'//c_null_char, datatype_class, unit, c_unit)
     if (ierr /= 0) return
     ierr = lend('sfpack_forest_reduce_begin'//c_null_char, forest, c_unit, leaves_part, leaves, c_leaves)
@@ -4268,6 +4329,10 @@ contains
     type(c_ptr) :: c_leaves
     type(c_ptr) :: c_roots
     integer(handle_kind) :: c_op
+    ierr = holds_data('sfpack_forest_reduce_end'//c_null_char, 'leaves'//c_null_char, leaves, is_gfortran)
+    if (ierr /= 0) return
+    ierr = holds_data('sfpack_forest_reduce_end'//c_null_char, 'roots'//c_null_char, roots, is_gfortran)
+    if (ierr /= 0) return
     ierr = handle_to_c('sfpack_forest_reduce_end'//c_null_char, datatype_class, unit%MPI_VAL, c_unit)
     if (ierr /= 0) return
     ierr = lend('sfpack_forest_reduce_end'//c_null_char, forest, c_unit, leaves_part, leaves, c_leaves)
@@ -4290,6 +4355,10 @@ contains
     type(c_ptr) :: c_leaves
     type(c_ptr) :: c_roots
     integer(handle_kind) :: c_op
+    ierr = holds_data('sfpack_forest_reduce_end'//c_null_char, 'leaves'//c_null_char, leaves, is_gfortran)
+    if (ierr /= 0) return
+    ierr = holds_data('sfpack_forest_reduce_end'//c_null_char, 'roots'//c_null_char, roots, is_gfortran)
+    if (ierr /= 0) return
     ierr = handle_to_c('sfpack_forest_reduce_end'//c_null_char, datatype_class, unit, c_unit)
     if (ierr /= 0) return
     ierr = lend('sfpack_forest_reduce_end'//c_null_char, forest, c_unit, leaves_part, leaves, c_leaves)
@@ -4314,6 +4383,12 @@ contains
     type(c_ptr) :: c_leaves
     type(c_ptr) :: c_fetched
     integer(handle_kind) :: c_op
+    ierr = holds_data('sfpack_forest_fetch_begin'//c_null_char, 'roots'//c_null_char, roots, is_gfortran)
+    if (ierr /= 0) return
+    ierr = holds_data('sfpack_forest_fetch_begin'//c_null_char, 'leaves'//c_null_char, leaves, is_gfortran)
+    if (ierr /= 0) return
+    ierr = holds_data('sfpack_forest_fetch_begin'//c_null_char, 'fetched'//c_null_char, fetched, is_gfortran)
+    if (ierr /= 0) return
     ierr = handle_to_c('sfpack_forest_fetch_begin'//c_null_char, datatype_class, unit%MPI_VAL, c_unit)
     if (ierr /= 0) return
     ierr = lend('sfpack_forest_fetch_begin'//c_null_char, forest, c_unit, roots_part, roots, c_roots)
@@ -4340,6 +4415,12 @@ contains
     type(c_ptr) :: c_leaves
     type(c_ptr) :: c_fetched
     integer(handle_kind) :: c_op
+    ierr = holds_data('sfpack_forest_fetch_begin'//c_null_char, 'roots'//c_null_char, roots, is_gfortran)
+    if (ierr /= 0) return
+    ierr = holds_data('sfpack_forest_fetch_begin'//c_null_char, 'leaves'//c_null_char, leaves, is_gfortran)
+    if (ierr /= 0) return
+    ierr = holds_data('sfpack_forest_fetch_begin'//c_null_char, 'fetched'//c_null_char, fetched, is_gfortran)
+    if (ierr /= 0) return
     ierr = handle_to_c('sfpack_forest_fetch_begin'//c_null_char, datatype_class, unit, c_unit)
     if (ierr /= 0) return
     ierr = lend('sfpack_forest_fetch_begin'//c_null_char, forest, c_unit, roots_part, roots, c_roots)
@@ -4366,6 +4447,12 @@ contains
     type(c_ptr) :: c_leaves
     type(c_ptr) :: c_fetched
     integer(handle_kind) :: c_op
+    ierr = holds_data('sfpack_forest_fetch_end'//c_null_char, 'roots'//c_null_char, roots, is_gfortran)
+    if (ierr /= 0) return
+    ierr = holds_data('sfpack_forest_fetch_end'//c_null_char, 'leaves'//c_null_char, leaves, is_gfortran)
+    if (ierr /= 0) return
+    ierr = holds_data('sfpack_forest_fetch_end'//c_null_char, 'fetched'//c_null_char, fetched, is_gfortran)
+    if (ierr /= 0) return
     ierr = handle_to_c('sfpack_forest_fetch_end'//c_null_char, datatype_class, unit%MPI_VAL, c_unit)
     if (ierr /= 0) return
     ierr = lend('sfpack_forest_fetch_end'//c_null_char, forest, c_unit, roots_part, roots, c_roots)
@@ -4392,6 +4479,12 @@ contains
     type(c_ptr) :: c_leaves
     type(c_ptr) :: c_fetched
     integer(handle_kind) :: c_op
+    ierr = holds_data('sfpack_forest_fetch_end'//c_null_char, 'roots'//c_null_char, roots, is_gfortran)
+    if (ierr /= 0) return
+    ierr = holds_data('sfpack_forest_fetch_end'//c_null_char, 'leaves'//c_null_char, leaves, is_gfortran)
+    if (ierr /= 0) return
+    ierr = holds_data('sfpack_forest_fetch_end'//c_null_char, 'fetched'//c_null_char, fetched, is_gfortran)
+    if (ierr /= 0) return
     ierr = handle_to_c('sfpack_forest_fetch_end'//c_null_char, datatype_class, unit, c_unit)
     if (ierr /= 0) return
     ierr = lend('sfpack_forest_fetch_end'//c_null_char, forest, c_unit, roots_part, roots, c_roots)
@@ -4414,6 +4507,10 @@ contains
     integer(handle_kind) :: c_unit
     type(c_ptr) :: c_leaves
     type(c_ptr) :: c_gathered
+    ierr = holds_data('sfpack_forest_gather_begin'//c_null_char, 'leaves'//c_null_char, leaves, is_gfortran)
+    if (ierr /= 0) return
+    ierr = holds_data('sfpack_forest_gather_begin'//c_null_char, 'gathered'//c_null_char, gathered, is_gfortran)
+    if (ierr /= 0) return
     ierr = handle_to_c('sfpack_forest_gather_begin'//c_null_char, datatype_class, unit%MPI_VAL, c_unit)
     if (ierr /= 0) return
     ierr = lend('sfpack_forest_gather_begin'//c_null_char, forest, c_unit, leaves_part, leaves, c_leaves)
@@ -4432,6 +4529,10 @@ contains
     integer(handle_kind) :: c_unit
     type(c_ptr) :: c_leaves
     type(c_ptr) :: c_gathered
+    ierr = holds_data('sfpack_forest_gather_begin'//c_null_char, 'leaves'//c_null_char, leaves, is_gfortran)
+    if (ierr /= 0) return
+    ierr = holds_data('sfpack_forest_gather_begin'//c_null_char, 'gathered'//c_null_char, gathered, is_gfortran)
+    if (ierr /= 0) return
     ierr = handle_to_c('sfpack_forest_gather_begin'//c_null_char, datatype_class, unit, c_unit)
     if (ierr /= 0) return
     ierr = lend('sfpack_forest_gather_begin'//c_null_char, forest, c_unit, leaves_part, leaves, c_leaves)
@@ -4450,6 +4551,10 @@ contains
     integer(handle_kind) :: c_unit
     type(c_ptr) :: c_leaves
     type(c_ptr) :: c_gathered
+    ierr = holds_data('sfpack_forest_gather_end'//c_null_char, 'leaves'//c_null_char, leaves, is_gfortran)
+    if (ierr /= 0) return
+    ierr = holds_data('sfpack_forest_gather_end'//c_null_char, 'gathered'//c_null_char, gathered, is_gfortran)
+    if (ierr /= 0) return
     ierr = handle_to_c('sfpack_forest_gather_end'//c_null_char, datatype_class, unit%MPI_VAL, c_unit)
     if (ierr /= 0) return
     ierr = lend('sfpack_forest_gather_end'//c_null_char, forest, c_unit, leaves_part, leaves, c_leaves)
@@ -4468,6 +4573,10 @@ contains
     integer(handle_kind) :: c_unit
     type(c_ptr) :: c_leaves
     type(c_ptr) :: c_gathered
+    ierr = holds_data('sfpack_forest_gather_end'//c_null_char, 'leaves'//c_null_char, leaves, is_gfortran)
+    if (ierr /= 0) return
+    ierr = holds_data('sfpack_forest_gather_end'//c_null_char, 'gathered'//c_null_char, gathered, is_gfortran)
+    if (ierr /= 0) return
     ierr = handle_to_c('sfpack_forest_gather_end'//c_null_char, datatype_class, unit, c_unit)
     if (ierr /= 0) return
     ierr = lend('sfpack_forest_gather_end'//c_null_char, forest, c_unit, leaves_part, leaves, c_leaves)
@@ -4486,6 +4595,10 @@ contains
     integer(handle_kind) :: c_unit
     type(c_ptr) :: c_gathered
     type(c_ptr) :: c_leaves
+    ierr = holds_data('sfpack_forest_scatter_begin'//c_null_char, 'gathered'//c_null_char, gathered, is_gfortran)
+    if (ierr /= 0) return
+    ierr = holds_data('sfpack_forest_scatter_begin'//c_null_char, 'leaves'//c_null_char, leaves, is_gfortran)
+    if (ierr /= 0) return
     ierr = handle_to_c('sfpack_forest_scatter_begin'//c_null_char, datatype_class, unit%MPI_VAL, c_unit)
     if (ierr /= 0) return
     ierr = lend('sfpack_forest_scatter_begin'//c_null_char, forest, c_unit, gathered_part, gathered, c_gathered)
@@ -4504,6 +4617,10 @@ contains
     integer(handle_kind) :: c_unit
     type(c_ptr) :: c_gathered
     type(c_ptr) :: c_leaves
+    ierr = holds_data('sfpack_forest_scatter_begin'//c_null_char, 'gathered'//c_null_char, gathered, is_gfortran)
+    if (ierr /= 0) return
+    ierr = holds_data('sfpack_forest_scatter_begin'//c_null_char, 'leaves'//c_null_char, leaves, is_gfortran)
+    if (ierr /= 0) return
     ierr = handle_to_c('sfpack_forest_scatter_begin'//c_null_char, datatype_class, unit, c_unit)
     if (ierr /= 0) return
     ierr = lend('sfpack_forest_scatter_begin'//c_null_char, forest, c_unit, gathered_part, gathered, c_gathered)
@@ -4522,6 +4639,10 @@ contains
     integer(handle_kind) :: c_unit
     type(c_ptr) :: c_gathered
     type(c_ptr) :: c_leaves
+    ierr = holds_data('sfpack_forest_scatter_end'//c_null_char, 'gathered'//c_null_char, gathered, is_gfortran)
+    if (ierr /= 0) return
+    ierr = holds_data('sfpack_forest_scatter_end'//c_null_char, 'leaves'//c_null_char, leaves, is_gfortran)
+    if (ierr /= 0) return
     ierr = handle_to_c('sfpack_forest_scatter_end'//c_null_char, datatype_class, unit%MPI_VAL, c_unit)
     if (ierr /= 0) return
     ierr = lend('sfpack_forest_scatter_end'//c_null_char, forest, c_unit, gathered_part, gathered, c_gathered)
@@ -4540,6 +4661,10 @@ contains
     integer(handle_kind) :: c_unit
     type(c_ptr) :: c_gathered
     type(c_ptr) :: c_leaves
+    ierr = holds_data('sfpack_forest_scatter_end'//c_null_char, 'gathered'//c_null_char, gathered, is_gfortran)
+    if (ierr /= 0) return
+    ierr = holds_data('sfpack_forest_scatter_end'//c_null_char, 'leaves'//c_null_char, leaves, is_gfortran)
+    if (ierr /= 0) return
     ierr = handle_to_c('sfpack_forest_scatter_end'//c_null_char, datatype_class, unit, c_unit)
     if (ierr /= 0) return
     ierr = lend('sfpack_forest_scatter_end'//c_null_char, forest, c_unit, gathered_part, gathered, c_gathered)

@@ -1,6 +1,6 @@
 //! What the Fortran module cannot do with an array of any type: find it, measure it and copy it.
 
-use std::ffi::{CStr, c_char, c_void};
+use std::ffi::{CStr, c_char, c_int, c_void};
 use std::ops::Range;
 
 use super::arguments::{input, non_negative};
@@ -14,6 +14,16 @@ use crate::error::{Error, Result, ensure, error};
 struct Descriptor {
     address: *const c_void,
     element_bytes: usize,
+}
+
+/// The members before the dimensions, in the order of gfortran's `ISO_Fortran_binding.h`.
+#[repr(C)]
+struct GnuDescriptor {
+    standard: Descriptor,
+    version: c_int,
+    rank: i8,
+    attribute: i8,
+    type_code: i16,
 }
 
 #[repr(C)]
@@ -32,6 +42,25 @@ extern "C" fn address(array: Option<&Descriptor>) -> *const c_void {
 #[unsafe(export_name = symbol!("sfpack_fortran_element_bytes"))]
 extern "C" fn element_bytes(array: &Descriptor) -> usize {
     array.element_bytes
+}
+
+/// Refuses a polymorphic scalar, for which gfortran describes the class container and not the data.
+#[unsafe(export_name = symbol!("sfpack_fortran_holds_data"))]
+unsafe extern "C" fn holds_data(
+    caller: *const c_char,
+    name: *const c_char,
+    array: *const GnuDescriptor,
+    is_gfortran: bool,
+) -> PetscErrorCode {
+    const CFI_TYPE_OTHER: i16 = -1;
+    // SAFETY: the module passes two C strings, and a descriptor or null. Only gfortran's is read.
+    unsafe {
+        if !is_gfortran || array.as_ref().is_none_or(|array| array.rank > 0 || array.type_code != CFI_TYPE_OTHER) {
+            return 0;
+        }
+        let name = CStr::from_ptr(name).to_string_lossy();
+        convert(caller, &mut (), || Err(error!(Wrong, "{name} is a polymorphic scalar: give its first component")))
+    }
 }
 
 /// # Safety

@@ -4,6 +4,9 @@ use crate::forest_rules;
 use crate::header::{Function, Parameter};
 use crate::rules::{RULES, Rule};
 
+/// The first step for an argument that is passed in place.
+const HOLDS_DATA: &str = "ierr = holds_data({me}, '$'//c_null_char, $, is_gfortran)";
+
 /// A function's share of each part of the module.
 pub struct Binding {
     pub interface: String,
@@ -71,7 +74,9 @@ fn subroutines(name: &str, arguments: &[Argument], passed: usize, statement: &st
         let mut body = part(arguments, form, |rule| rule.dummy);
         body.push("integer(c_int), intent(out) :: ierr".to_owned());
         body.extend(part(arguments, form, |rule| rule.locals));
-        let mut steps = part(arguments, form, |rule| rule.before);
+        let check = |rule: &Rule| if rule.in_place { HOLDS_DATA } else { "" };
+        let mut steps = part(arguments, form, check);
+        steps.extend(part(arguments, form, |rule| rule.before));
         steps.push(statement.to_owned());
         steps.extend(part(arguments, form, |rule| rule.after));
         for (at, step) in steps.iter().enumerate() {

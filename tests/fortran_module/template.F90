@@ -36,6 +36,12 @@ module sfpack
 
   @constants
 
+#ifdef __GFORTRAN__
+  logical(c_bool), parameter :: is_gfortran = .true.
+#else
+  logical(c_bool), parameter :: is_gfortran = .false.
+#endif
+
   ! The value of MPI_COMM_WORLD tells the families of MPI apart. A C handle is an int in MPICH, and else a pointer.
   logical, parameter :: is_mpich = world == 1140850688, is_open_mpi = world == 0
   character(*), parameter :: family = trim(merge('mpich    ', merge('open_mpi ', 'other_mpi', is_open_mpi), is_mpich))
@@ -130,6 +136,13 @@ module sfpack
       type(c_ptr), value :: link
       integer(c_size_t), value :: element
       integer(c_size_t), intent(out) :: width
+    end function
+    integer(c_int) function holds_data(caller, name, array, is_gfortran) &
+      bind(C, name='sfpack_fortran_holds_data'//SUFFIX)
+      import
+      character(kind=c_char), intent(in) :: caller(*), name(*)
+      type(*), intent(in), optional :: array(..)
+      logical(c_bool), value :: is_gfortran
     end function
     type(c_ptr) function address(array) bind(C, name='sfpack_fortran_address'//SUFFIX)
       import

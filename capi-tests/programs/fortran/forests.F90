@@ -149,8 +149,16 @@ contains
     type(particle), target :: particles(n)
     integer, pointer :: cells(:)
     integer :: roots(n), grid(n, 3)
+    class(particle), allocatable :: polymorphic
     call check(ierr == 0, 'create')
     roots = 5
+    allocate (polymorphic)
+#if __GNUC__ >= 16
+    call sfpack_forest_bcast_begin(ring, MPI_INTEGER, roots, polymorphic, MPI_SUM, ierr)
+    call refused(PETSC_ERR_ARG_WRONG, 'leaves is a polymorphic scalar')
+#else
+    print '(a)', 'skipped: polymorphic leaves (they need gfortran 16)'
+#endif
     call sfpack_forest_bcast_begin(ring, MPI_INTEGER, roots, grid(:2, :), MPI_SUM, ierr); call is_strided('rows')
     call sfpack_forest_bcast_begin(ring, MPI_INTEGER, roots, grid(n:1:-1, 1), MPI_SUM, ierr); call is_strided('back')
     call sfpack_forest_bcast_begin(ring, MPI_INTEGER, roots, particles%cell, MPI_SUM, ierr); call is_strided('s%y')

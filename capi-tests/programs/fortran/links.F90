@@ -8,6 +8,7 @@ program links
   call MPI_Type_contiguous(3, MPI_DOUBLE_PRECISION, triple%unit, ierr)
   call cache_by_keys()
   call components_as_keys()
+  call polymorphic_keys()
   call fields_and_buffers()
   call comparison()
   call MPIPetsc_Type_free(triple%unit, ierr); call passed('free', triple%unit == MPI_DATATYPE_NULL)
@@ -67,6 +68,27 @@ contains
     call passed('the key of a component', found == link)
     call PetscSFPackReclaim(cache, found, ierr); call passed('reclaim')
     call free_link(cache%avail)
+  end subroutine
+
+  subroutine polymorphic_keys()
+#if __GNUC__ >= 16
+    type :: point
+      real(real64) :: x, y
+    end type
+    type(PetscSFPackCache) :: cache
+    type(PetscSFPack) :: link, found
+    class(point), allocatable, target :: one, many(:)
+    allocate (one, many(2))
+    call PetscSFPackGet(cache, triple%unit, many, one, link, ierr)
+    call refused(PETSC_ERR_ARG_WRONG, 'lkey is a polymorphic scalar')
+    call PetscSFPackGet(cache, triple%unit, many, one%x, link, ierr); call passed('get')
+    call PetscSFPackGetInUse(cache, triple%unit, many(1)%x, one%x, PETSC_OWN_POINTER, found, ierr)
+    call passed('the key of a polymorphic array', found == link)
+    call PetscSFPackReclaim(cache, found, ierr); call passed('reclaim')
+    call free_link(cache%avail)
+#else
+    print '(a)', 'skipped: polymorphic keys (they need gfortran 16)'
+#endif
   end subroutine
 
   subroutine fields_and_buffers()
