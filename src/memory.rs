@@ -36,12 +36,15 @@ pub fn collect<T>(values: impl ExactSizeIterator<Item = T>) -> Vec<T> {
     vector
 }
 
+/// The bytes of a cache line.
+pub const LINE: usize = 64;
+
 /// Scratch bytes that start on a cache line.
 #[derive(Default)]
 pub struct Buffer(Vec<Line>);
 
 #[repr(align(64))]
-struct Line(#[expect(dead_code, reason = "only reached through pointers")] [u8; 64]);
+struct Line(#[expect(dead_code, reason = "only reached through pointers")] [u8; LINE]);
 
 impl Buffer {
     /// The address of at least `bytes` bytes. Growing does not keep the contents.

@@ -7,12 +7,11 @@ use std::io::{Write, stdout};
 use anyhow::{Context, Result};
 use clap::{ValueEnum, value_parser};
 use fastrand::Rng;
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use sfpack_pool::{Basic, Pool, Values, layout_names};
 
 use self::route::{Courier, End, Route};
 use crate::session::Session;
-use crate::{info, library};
+use crate::{info, library, progress};
 
 /// Each member's type, and its share of the count. The last repeats, so that nests can hold arrays of structs.
 const STRUCTS: [&[(&str, i64)]; 3] = [
@@ -104,14 +103,10 @@ pub fn run(options: &Options) -> Result<()> {
     let instruction_set = library::instruction_set()?;
     let _session = Session::start();
     let signatures = signatures(options)?;
-    let style = ProgressStyle::with_template("{bar:30} {pos}/{len} signatures, {elapsed}: {wide_msg}")?;
-    let progress = ProgressBar::new(signatures.len() as u64).with_style(style).with_finish(ProgressFinish::AndClear);
+    let progress = progress::bar(signatures.len(), "signatures")?;
     let (mut rng, mut transfers) = (Rng::with_seed(options.seed), 0);
     for signature in &signatures {
-        if progress.is_hidden() {
-            eprintln!("[{}/{}] {}", progress.position() + 1, signatures.len(), signature.name);
-        }
-        progress.set_message(signature.name.clone());
+        progress::announce(&progress, &signature.name);
         transfers += check_signature(signature, options, &mut rng).with_context(|| {
             format!("check failed for {} ({instruction_set}, seed {})", signature.name, options.seed)
         })?;

@@ -4,6 +4,7 @@ mod bench;
 mod check;
 mod info;
 mod library;
+mod progress;
 mod session;
 
 use std::io::{self, ErrorKind};

@@ -39,11 +39,14 @@ build() {
     quietly cmake --build "$work/$1"
 }
 
+mpi_library_of() {
+    ldd "$1" | awk '$1 ~ /^libmpi(ch)?\.so/ { print $1 }'
+}
+
 # Runs a program on two ranks, and checks that it loads the MPI of $MPICC and no other.
 run_program() {
     local library
-    quietly ldd "$1"
-    library=$(awk '$1 ~ /^libmpi(ch)?\.so/ { print $1 }' "$log")
+    library=$(mpi_library_of "$1")
     [[ $library == "$mpi_library" ]] || die "$1 loads $library instead of $mpi_library"
     quietly run_ranks 2 "$1"
 }
@@ -67,10 +70,10 @@ use_mpi() {
     export MPICC=$1 MPIEXEC=${2:-}
     select_mpi
     # shellcheck disable=SC2034 # read by the steps
-    mpifort=${MPICC%/*}/$(basename -- "$MPICC" | sed s/mpicc/mpifort/)
+    mpifort=$(beside "$MPICC" mpifort)
     # Only the compiler behind the wrapper is sure to read the MPI's modules.
     FC=$("$mpifort" -show | cut -d' ' -f1)
     export FC
     "$MPICC" -x c - -o "$work/program" <<<$'#include <mpi.h>\nint main(void) { return MPI_Init(0, 0); }'
-    mpi_library=$(ldd "$work/program" | awk '$1 ~ /^libmpi(ch)?\.so/ { print $1 }')
+    mpi_library=$(mpi_library_of "$work/program")
 }

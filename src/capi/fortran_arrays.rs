@@ -1,6 +1,7 @@
 //! What the Fortran module cannot do with an array of any type: find it, measure it and copy it.
 
 use std::ffi::{CStr, c_char, c_int, c_void};
+use std::fmt::Display;
 use std::ops::Range;
 
 use super::arguments::{input, non_negative};
@@ -8,6 +9,7 @@ use super::fortran::convert;
 use super::type_plan::sfpack_plan;
 use super::types::PetscErrorCode;
 use crate::error::{Error, Result, ensure, error};
+use crate::layout::Layout;
 
 /// The members that the Fortran standard puts first in every compiler's `CFI_cdesc_t`.
 #[repr(C)]
@@ -71,7 +73,7 @@ pub(super) unsafe fn shortage(named: i64, what: *const c_char, held: i64) -> Err
     error!(Size, "the call names {named} {what}, which has only {held}")
 }
 
-pub(super) fn ensure_within(Range { start, end }: Range<i128>, name: &str, held: i64) -> Result {
+pub(super) fn ensure_within(Range { start, end }: Range<i128>, name: impl Display, held: i64) -> Result {
     let fits = start >= 0 && end <= held.into();
     ensure!(fits, Size, "the call reaches bytes {start} .. {end} of {name}, which has only {held}");
     Ok(())
@@ -96,8 +98,8 @@ unsafe extern "C" fn plan_fits(
     unsafe {
         convert(caller, &mut (), || {
             let bytes = input(plan, "plan")?.layout(non_negative(count, "count")?)?.bounds();
-            let name = format!("the section given as {}", CStr::from_ptr(name).to_string_lossy());
-            ensure_within(bytes.start as i128..bytes.end as i128, &name, held)
+            let name = CStr::from_ptr(name).to_string_lossy();
+            ensure_within(bytes.start as i128..bytes.end as i128, format_args!("the section given as {name}"), held)
         })
     }
 }
@@ -113,7 +115,7 @@ unsafe extern "C" fn no_memory(caller: *const c_char, bytes: i64) -> PetscErrorC
 #[unsafe(export_name = symbol!("sfpack_fortran_copy"))]
 unsafe extern "C" fn copy_strided(
     first: *mut u8,
-    mut run: usize,
+    element_bytes: usize,
     rank: usize,
     dimensions: *const Dimension,
     mut copy: *mut u8,
@@ -121,23 +123,13 @@ unsafe extern "C" fn copy_strided(
 ) {
     // SAFETY: the module passes the dimensions of the array at `first`, and a separate `copy` of the same size.
     unsafe {
-        let mut dimensions = std::slice::from_raw_parts(dimensions, rank);
-        while let [inner, outer @ ..] = dimensions
-            && (inner.extent == 1 || inner.stride == run as isize)
-        {
-            (run, dimensions) = (run * inner.extent as usize, outer);
-        }
-        for_each_run(first, dimensions, &mut |at| {
+        let repeat = |item, dimension: &Dimension| Layout::repeat(dimension.extent as usize, dimension.stride, item);
+        let section = std::slice::from_raw_parts(dimensions, rank).iter().fold(Layout::run(element_bytes), repeat);
+        section.visit_runs(0, &mut |run| {
+            let at = first.wrapping_offset(run.offset);
             let (from, to) = if back { (copy, at) } else { (at, copy) };
-            to.copy_from_nonoverlapping(from, run);
-            copy = copy.add(run);
+            to.copy_from_nonoverlapping(from, run.len);
+            copy = copy.add(run.len);
         });
-    }
-}
-
-fn for_each_run(first: *mut u8, dimensions: &[Dimension], visit: &mut impl FnMut(*mut u8)) {
-    let Some((outer, inner)) = dimensions.split_last() else { return visit(first) };
-    for at in (0..outer.extent).map(|step| first.wrapping_offset(step * outer.stride)) {
-        if inner.is_empty() { visit(at) } else { for_each_run(at, inner, visit) }
     }
 }

@@ -39,9 +39,7 @@ unsafe extern "C" fn exchange_fits(
                 if entries.is_empty() || unit.size() == 0 || held == i64::MAX {
                     return Ok(());
                 }
-                let [first, last] = [entries.start, entries.end - 1].map(|at| at as i128 * unit.extent() as i128);
-                let bytes = unit.stream().layout().bounds();
-                ensure_within(first.min(last) + bytes.start as i128..first.max(last) + bytes.end as i128, name, held)
+                ensure_within(unit.reach(&entries), name, held)
             })
         })
     }

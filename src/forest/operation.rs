@@ -7,7 +7,7 @@ use super::side::{List, Side};
 use super::worker::{Combine, Worker, are_apart, footprint};
 use super::{Call, Kind, Peer};
 use crate::error::Result;
-use crate::memory::Buffer;
+use crate::memory::{Buffer, LINE};
 use crate::mpi::{Comm, Datatype, Requests};
 use crate::plan::Unit;
 use crate::transport::{Inbox, Message, Outbox, Receipt, wait_until};
@@ -16,9 +16,6 @@ use crate::transport::{Inbox, Message, Outbox, Receipt, wait_until};
 const FORWARD: usize = 0;
 const REPLY: usize = 1;
 pub const LANES: usize = 2;
-
-/// Every message is staged on its own cache lines.
-const LINE: usize = 64;
 
 /// Kept between exchanges, so that a repeated one allocates nothing.
 pub struct Operation {
@@ -61,6 +58,7 @@ impl Operation {
         let (call, worker) = (self.call, Worker { unit: &self.unit, combine: self.combine, scratch });
         let (size, fetches) = (worker.unit.size(), call.kind == Kind::Fetch);
         let lists = route.from.lists.len() + route.to.lists.len();
+        // Every message is staged on its own cache lines.
         let mut free = staging.reserve((entries * size + lists * LINE) << usize::from(fetches));
         let mut stage = |list: &List| {
             let start = free;

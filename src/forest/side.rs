@@ -4,7 +4,7 @@ use std::ffi::c_int;
 use std::ops::Range;
 
 use crate::error::{Result, ensure};
-use crate::layout::Index;
+use crate::layout::{Index, extremes};
 use crate::memory;
 use crate::plan::IndexPlan;
 
@@ -31,8 +31,7 @@ pub struct Side {
 impl List {
     pub fn new(rank: c_int, mut indices: Vec<Index>) -> Self {
         indices.shrink_to_fit();
-        let extremes = |(low, high): (Index, Index), &index: &Index| (low.min(index), high.max(index));
-        let (low, high) = indices.iter().fold((Index::MAX, Index::MIN), extremes);
+        let (low, high) = extremes(&indices);
         let bounds = low as isize..(high as isize).saturating_add(1);
         let is_run = bounds.len() == indices.len() && indices.is_sorted_by(|a, b| a < b);
         Self { rank, indices, bounds, is_run, is_alone: false, plan: None, peer: None }

@@ -6,7 +6,7 @@ use super::side::{List, Side};
 use crate::error::{Result, ensure};
 use crate::kernel::Kernels;
 use crate::layout::MAX_BYTES;
-use crate::memory::Buffer;
+use crate::memory::{Buffer, LINE};
 use crate::mpi::{self, MPI_Datatype, MPI_Op, call};
 use crate::plan::{Sides, Unit};
 
@@ -39,10 +39,8 @@ pub fn footprint(unit: &Unit, base: *mut u8, indices: &Range<isize>) -> Range<us
     if indices.is_empty() {
         return 0..0;
     }
-    let (first, last, bounds) =
-        (indices.start * unit.extent(), (indices.end - 1) * unit.extent(), unit.stream().layout().bounds());
-    base.addr().wrapping_add_signed(first.min(last) + bounds.start)
-        ..base.addr().wrapping_add_signed(first.max(last) + bounds.end)
+    let bytes = unit.reach(indices);
+    base.addr().wrapping_add(bytes.start as usize)..base.addr().wrapping_add(bytes.end as usize)
 }
 
 #[inline]
@@ -139,11 +137,10 @@ impl Worker<'_> {
         entries: Range<usize>,
         sides: Sides,
     ) -> Result {
-        const LINE: isize = 64;
         let (unit, layout) = (self.unit, self.unit.stream().layout());
         // The operation gets an incoming unit laid out and aligned as in the program's own arrays.
-        let scratch = self.scratch.reserve(layout.span() + LINE as usize);
-        let laid_out = scratch.wrapping_offset(-(layout.bounds().start & -LINE));
+        let scratch = self.scratch.reserve(layout.span() + LINE);
+        let laid_out = scratch.wrapping_offset(-(layout.bounds().start & -(LINE as isize)));
         let in_place = unit.is_dense() && !fetches;
         let mut packed = sides.packed;
         let joins = |a: &_, b: &_| in_place && b - a == 1;

@@ -1,5 +1,7 @@
 //! Hints to the caches.
 
+use crate::memory::LINE;
+
 /// Asks for the cache line of `address`, which need not be valid.
 #[inline(always)]
 pub fn prefetch_line(address: *const u8) {
@@ -27,5 +29,5 @@ pub fn claim_line(address: *const u8) {
 /// Every cache line's worth of `bytes` from `start`.
 #[inline(always)]
 pub fn lines(start: *const u8, bytes: usize) -> impl Iterator<Item = *const u8> {
-    (0..bytes).step_by(64).map(move |offset| start.wrapping_add(offset))
+    (0..bytes).step_by(LINE).map(move |offset| start.wrapping_add(offset))
 }

@@ -15,6 +15,7 @@ mod visit;
 
 use std::sync::Arc;
 
+pub use offsets::extremes;
 pub use repeat::Periodic;
 pub use runs::{Run, RunList};
 

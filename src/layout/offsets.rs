@@ -224,8 +224,7 @@ impl Layout {
             return item.clone().at(origin);
         }
         let offset = |index: Index| (index as isize - first as isize) * scale;
-        let extremes = |(low, high): (Index, Index), &index: &Index| (low.min(index), high.max(index));
-        let (low, high) = indices.iter().fold((first, first), extremes);
+        let (low, high) = extremes(&indices);
         let joining_step = Index::try_from(item.end / scale).ok().filter(|_| item.end % scale == 0);
         let joins = joining_step.map_or(0, |step| count_steps(&indices, step));
         Self {
@@ -238,6 +237,11 @@ impl Layout {
             shape: Shape::Indexed { indices: indices.into(), scale, item: item.clone().at(0).into() },
         }
     }
+}
+
+/// The lowest and the highest of one or more `indices`.
+pub fn extremes(indices: &[Index]) -> (Index, Index) {
+    indices.iter().fold((Index::MAX, Index::MIN), |(low, high), &index| (low.min(index), high.max(index)))
 }
 
 /// How many neighbours in `indices` differ by exactly `step`.

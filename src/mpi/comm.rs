@@ -4,16 +4,8 @@ use std::ffi::c_int;
 
 use mpi_sys::*;
 
-use super::ensure_running;
+use super::{call, ensure_running};
 use crate::error::{Result, ensure};
-
-/// Calls an MPI function, and turns its code into a result.
-macro_rules! call {
-    ($function:ident($($argument:expr),* $(,)?)) => {
-        $crate::mpi::check(stringify!($function), mpi_sys::$function($($argument),*))
-    };
-}
-pub(crate) use call;
 
 /// Every MPI has the tags up to this.
 const LEAST_TAG_BOUND: c_int = 32767;

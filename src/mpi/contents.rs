@@ -2,7 +2,7 @@
 
 use std::ffi::c_int;
 
-use super::{MPI_Datatype, check, ensure_running, key_of};
+use super::{MPI_Datatype, call, check, ensure_running, key_of};
 use crate::error::{Result, ensure, error};
 use crate::memory;
 
@@ -162,7 +162,7 @@ impl Drop for Contents {
 fn free_unless_predefined(handle: &mut MPI_Datatype) -> Result {
     if !Envelope::of(*handle)?.combiner.is_predefined() {
         // SAFETY: a derived type, of which the caller owns this reference.
-        check("MPI_Type_free", unsafe { mpi_sys::MPI_Type_free(handle) })?;
+        unsafe { call!(MPI_Type_free(handle)) }?;
     }
     Ok(())
 }

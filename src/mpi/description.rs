@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::contents::{Combiner, Envelope};
-use super::{Basic, Datatype, MPI_Datatype, check, key_of};
+use super::{Basic, Datatype, MPI_Datatype, call, key_of};
 use crate::error::{Result, ensure};
 use crate::kernel::Scalar;
 use crate::layout::MAX_BYTES;
@@ -188,8 +188,8 @@ fn measure(handle: MPI_Datatype) -> Result<(usize, isize, isize)> {
     let (mut size, mut lower_bound, mut extent) = (0, 0, 0);
     // SAFETY: MPI checks the handle.
     unsafe {
-        check("MPI_Type_size_x", mpi_sys::MPI_Type_size_x(handle, &mut size))?;
-        check("MPI_Type_get_extent_x", mpi_sys::MPI_Type_get_extent_x(handle, &mut lower_bound, &mut extent))?;
+        call!(MPI_Type_size_x(handle, &mut size))?;
+        call!(MPI_Type_get_extent_x(handle, &mut lower_bound, &mut extent))?;
     }
     let fits = size >= 0 && [size, lower_bound, extent].iter().all(|bytes| bytes.unsigned_abs() <= MAX_BYTES as u64);
     ensure!(fits, Overflow, "the datatype's size or bounds exceed 2^60 bytes");

@@ -19,13 +19,13 @@ mod runtime;
 pub use attribute::{at_finalize, new_key};
 pub use basic::{Basic, byte_handle};
 pub use comm::Comm;
-pub(crate) use comm::call;
 pub use contents::{free, null_handle, unwrap};
 pub use datatype::Datatype;
 pub use description::{Description, Element};
 pub use mpi_sys::{MPI_Comm, MPI_Datatype, MPI_Op};
 pub use registry::int64_couple;
 pub use request::{Address, Request, Requests, Transfer, ensure_length};
+pub(crate) use runtime::call;
 pub use runtime::{check, ensure_running, library_version};
 
 use crate::error::{Result, ensure, error};

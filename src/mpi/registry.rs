@@ -14,7 +14,7 @@ use mpi_sys::MPI_Comm;
 
 use super::attribute::{at_finalize, never_copy};
 use super::contents::{Envelope, ensure_usable, null_handle};
-use super::{Datatype, Description, MPI_Datatype, call, check, ensure_running, key_of};
+use super::{Datatype, Description, MPI_Datatype, call, ensure_running, key_of};
 use crate::error::{Result, ensure};
 
 const WAYS: usize = 4;
@@ -101,8 +101,8 @@ pub fn int64_couple() -> Result<MPI_Datatype> {
     let mut couple = null_handle();
     // SAFETY: MPI is running.
     unsafe {
-        check("MPI_Type_contiguous", mpi_sys::MPI_Type_contiguous(2, mpi_sys::RSMPI_INT64_T, &mut couple))?;
-        check("MPI_Type_commit", mpi_sys::MPI_Type_commit(&mut couple))?;
+        call!(MPI_Type_contiguous(2, mpi_sys::RSMPI_INT64_T, &mut couple))?;
+        call!(MPI_Type_commit(&mut couple))?;
     }
     Ok(*registry.int64_couple.insert(couple))
 }
@@ -145,10 +145,7 @@ impl Registry {
         let (mut value, mut found) = (std::ptr::null::<Datatype>(), 0);
         // SAFETY: our attribute is an `Arc<Datatype>`, which lives as long as the handle.
         unsafe {
-            check(
-                "MPI_Type_get_attr",
-                mpi_sys::MPI_Type_get_attr(handle, keyval, (&raw mut value).cast(), &mut found),
-            )?;
+            call!(MPI_Type_get_attr(handle, keyval, (&raw mut value).cast(), &mut found))?;
             Ok((found != 0).then(|| Arc::clone(&ManuallyDrop::new(Arc::from_raw(value)))))
         }
     }
@@ -160,7 +157,7 @@ impl Registry {
             self.predefined.push((key, datatype.clone()));
         } else {
             // SAFETY: MPI only stores the pointer.
-            check("MPI_Type_set_attr", unsafe { mpi_sys::MPI_Type_set_attr(handle, keyval, pointer.cast()) })?;
+            unsafe { call!(MPI_Type_set_attr(handle, keyval, pointer.cast())) }?;
             std::mem::forget(datatype.clone());
         }
         let claim = |slot: &&Slot| slot.key.compare_exchange(EMPTY, CLAIMED, Acquire, Relaxed).is_ok();

@@ -41,10 +41,18 @@ pub fn ensure_running() -> Result {
     let (mut initialized, mut finalized) = (0, 0);
     // SAFETY: both calls are allowed at any time.
     unsafe {
-        check("MPI_Initialized", mpi_sys::MPI_Initialized(&mut initialized))?;
-        check("MPI_Finalized", mpi_sys::MPI_Finalized(&mut finalized))?;
+        call!(MPI_Initialized(&mut initialized))?;
+        call!(MPI_Finalized(&mut finalized))?;
     }
     ensure!(finalized == 0, Order, "MPI is not running: MPI_Finalize has been called");
     ensure!(initialized != 0, Order, "MPI is not initialised: call MPI_Init first");
     Ok(())
 }
+
+/// Calls an MPI function, and turns its code into a result.
+macro_rules! call {
+    ($function:ident($($argument:expr),* $(,)?)) => {
+        $crate::mpi::check(stringify!($function), mpi_sys::$function($($argument),*))
+    };
+}
+pub(crate) use call;

@@ -7,12 +7,12 @@ use super::Sides;
 use super::copies::LONG_ROW;
 use crate::kernel::{Class, Grid, Kernels};
 use crate::layout::{Index, Layout, MAX_BYTES, Run};
+use crate::memory::LINE;
 
 /// An item with more runs than this is a loop of its own.
 const MOST_RUNS: usize = 64;
 /// The cache bytes that a tile may occupy.
 const TILE_BYTES: usize = 8192;
-const LINE: usize = 64;
 
 /// Blocks of one width, at the same place in every item.
 pub(super) struct Column {

@@ -75,6 +75,15 @@ impl Unit {
         self.stream.extent()
     }
 
+    /// The offsets that the units at one or more `indices` of an array lie within.
+    #[inline(always)]
+    pub fn reach(&self, indices: &Range<isize>) -> Range<i128> {
+        let (first, last, bytes) = (indices.start, indices.end - 1, self.stream.layout().bounds());
+        let (lowest, highest) = if self.extent() < 0 { (last, first) } else { (first, last) };
+        let offset = |index: isize, byte: isize| index as i128 * self.extent() as i128 + byte as i128;
+        offset(lowest, bytes.start)..offset(highest, bytes.end)
+    }
+
     /// Whether an array of units is its own stream.
     #[inline(always)]
     pub fn is_dense(&self) -> bool {

@@ -23,7 +23,6 @@ use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 pub use options::Options;
 
 use self::cases::Case;
@@ -31,7 +30,7 @@ use self::mode::Suite;
 use self::results::{Measurement, Setting};
 use self::runner::{Runner, Workload};
 use crate::session::Session;
-use crate::{info, library};
+use crate::{info, library, progress};
 
 /// The worst cases are measured again for this many times as long.
 const SECOND_LOOK: u32 = 3;
@@ -89,13 +88,10 @@ fn measure_all(
     budget: Duration,
     runner: &mut Runner,
 ) -> Result<Vec<Measurement>> {
-    let style = ProgressStyle::with_template("{bar:30} {pos}/{len} cases, {elapsed}: {msg}")?;
-    let progress = ProgressBar::new(cases.len() as u64).with_style(style).with_finish(ProgressFinish::AndClear);
+    let progress = progress::bar(cases.len(), "cases")?;
     let (mut measurements, mut has_compiler) = (Vec::new(), true);
     for (number, case) in cases {
-        if progress.is_hidden() {
-            eprintln!("[{}/{}] {}", progress.position() + 1, cases.len(), case.name);
-        }
+        progress::announce(&progress, &case.name);
         let workloads: Vec<_> = options.steps().filter_map(|step| Workload::new(case, seed, step)).collect();
         let modes = |workload: &Workload| options.modes(*number, workload.step);
         if has_compiler
