@@ -41,6 +41,7 @@ if(SFPACK_TOOL)
   sfpack_cargo_file(sfpack-cli sfpack "${PROJECT_BINARY_DIR}/bin/${sfpack_name}")
   install(PROGRAMS "${PROJECT_BINARY_DIR}/bin/${sfpack_name}" TYPE BIN)
 endif()
+include(cmake/Petsc.cmake)
 sfpack_add_cargo_build()
 
 if(SFPACK_FORTRAN)

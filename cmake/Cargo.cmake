@@ -57,6 +57,8 @@ function(sfpack_prepare_cargo)
   endif()
   list(APPEND environment "CC=${CMAKE_C_COMPILER}" "CARGO_TARGET_DIR=${target_dir}"
        "CARGO_BUILD_BUILD_DIR=${target_dir}")
+  file(RELATIVE_PATH bindir_to_libdir "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}")
+  list(APPEND environment "SFPACK_BINDIR_TO_LIBDIR=${bindir_to_libdir}")
   # This cargo's own rustc may not be on the PATH.
   cmake_path(REPLACE_FILENAME SFPACK_CARGO rustc OUTPUT_VARIABLE rustc)
   if(EXISTS "${rustc}" AND NOT DEFINED ENV{RUSTC})

@@ -5,7 +5,7 @@ use std::io::{Write, stdout};
 use anyhow::Result;
 use sfpack::capi::types::PetscInt;
 
-use crate::library;
+use crate::{installed, library};
 
 /// The MPI's name and version. It needs no running MPI.
 pub fn mpi_name() -> String {
@@ -19,5 +19,7 @@ pub fn run() -> Result<()> {
     writeln!(out, "MPI:             {}", mpi_name())?;
     writeln!(out, "instruction set: {instruction_set}")?;
     writeln!(out, "index width:     {} bits", PetscInt::BITS)?;
+    let plugin = installed::library(installed::PETSC_PLUGIN);
+    writeln!(out, "PETSc plugin:    {}", plugin.map_or("not built".into(), |file| file.display().to_string()))?;
     Ok(())
 }

@@ -3,8 +3,10 @@
 mod bench;
 mod check;
 mod info;
+mod installed;
 mod library;
 mod progress;
+mod run;
 mod session;
 
 use std::io::{self, ErrorKind};
@@ -12,10 +14,12 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
-/// Describes, checks and times sfpack with the MPI that it was built for.
+/// Runs programs on sfpack, and describes, checks and times it with the MPI that it was built for.
 #[derive(Parser)]
 #[command(name = "sfpack", version)]
 enum Command {
+    /// Run an already compiled PETSc program on sfpack: mpirun -n 4 sfpack run ./app
+    Run(run::Options),
     /// Print the version, the MPI, the instruction set and the index width
     Info,
     /// Move data between every pair of test layouts, and stop at the first wrong byte
@@ -26,6 +30,7 @@ enum Command {
 
 fn main() -> ExitCode {
     let outcome = match Command::parse() {
+        Command::Run(options) => return run::run(&options),
         Command::Info => info::run(),
         Command::Check(options) => check::run(&options),
         Command::Bench(options) => bench::run(&options),

@@ -6,9 +6,9 @@ use super::arguments::{answer, array, destroy, in_out, input, non_negative, outp
 use super::fence::fence;
 use super::types::*;
 use crate::error::{Result, ensure, error};
-use crate::forest::{self, Forest, Graph, Leaves, Lists, Remotes, Side};
+use crate::forest::{self, Forest, Graph, Leaves, Lists, Manner, Remotes, Side};
 use crate::mpi::Comm;
-use crate::transport;
+use crate::{memory, transport};
 
 /// A star forest: leaves that each refer to one root on some rank. One thread at a time may use it.
 pub type sfpack_forest = *mut Forest;
@@ -83,22 +83,25 @@ pub unsafe extern "C" fn sfpack_forest_create_global(
     })
 }
 
+pub(super) const ROOT_NAMES: [&str; 4] = ["root_lists", "root_ranks", "root_offsets", "root_indices"];
+pub(super) const LEAF_NAMES: [&str; 4] = ["leaf_lists", "leaf_ranks", "leaf_offsets", "leaf_indices"];
+
 /// # Safety
 /// The header's conventions.
-unsafe fn lists<'a>(
+pub(super) unsafe fn lists<'a>(
     count: c_int,
     ranks: *const c_int,
     offsets: *const PetscInt,
     indices: *const PetscInt,
-    side: &str,
+    names: [&str; 4],
 ) -> Result<Lists<'a>> {
-    let count = non_negative(count, &format!("{side}_lists"))?;
+    let count = non_negative(count, names[0])?;
     // SAFETY: by the contract.
     unsafe {
-        let offsets = array(offsets, count + count.min(1), &format!("{side}_offsets"))?;
+        let offsets = array(offsets, count + count.min(1), names[2])?;
         let len = offsets.last().map_or(0, |&end| end.max(0) as usize);
-        let ranks = array(ranks, count, &format!("{side}_ranks"))?;
-        Ok(Lists { ranks, offsets, indices: array(indices, len, &format!("{side}_indices"))? })
+        let ranks = array(ranks, count, names[1])?;
+        Ok(Lists { ranks, offsets, indices: array(indices, len, names[3])? })
     }
 }
 
@@ -125,9 +128,12 @@ pub unsafe extern "C" fn sfpack_forest_create_from_lists(
     fence("sfpack_forest_create_from_lists", || unsafe {
         answer(forest, "forest", || {
             let (comm, root_count) = (Comm::new(comm)?, non_negative(root_count, "root_count")?);
-            let roots = lists(root_lists, root_ranks, root_offsets, root_indices, "root")?;
-            let leaves = lists(leaf_lists, leaf_ranks, leaf_offsets, leaf_indices, "leaf")?;
-            Ok(Box::into_raw(Forest::with_tags(comm, tag, Graph::from_lists(comm, root_count, roots, leaves)?)?.into()))
+            let roots = lists(root_lists, root_ranks, root_offsets, root_indices, ROOT_NAMES)?;
+            let leaves = lists(leaf_lists, leaf_ranks, leaf_offsets, leaf_indices, LEAF_NAMES)?;
+            let graph = Graph::from_lists(comm, root_count, roots, leaves, |list| {
+                memory::collect(list.iter().copied()).into()
+            })?;
+            Ok(Box::into_raw(Forest::with_tags(comm, tag, graph, Manner::Own)?.into()))
         })
     })
 }

@@ -29,6 +29,7 @@ mod fortran_kernels;
 pub mod info;
 pub mod kernels;
 pub mod link;
+mod petsc_forest;
 #[cfg(not(feature = "int64"))]
 mod petsc_names;
 pub mod plan;

@@ -6,7 +6,7 @@ use super::local::JointRuns;
 use super::operation::{Memory, Operation, Route};
 use super::side::Side;
 use super::worker::{Combine, Worker, ensure_reachable};
-use super::{Forest, Graph};
+use super::{Forest, Graph, Manner};
 use crate::error::{Result, ensure, error};
 use crate::layout::MAX_BYTES;
 use crate::mpi::{Datatype, MPI_Datatype, MPI_Op};
@@ -58,7 +58,7 @@ impl Kind {
 macro_rules! route {
     ($forest:ident, $kind:expr) => {{
         let (from, to) = $kind.sides(&$forest.graph, &$forest.spread_roots);
-        Route { comm: $forest.comm, from, to, peers: &mut $forest.peers }
+        Route { comm: $forest.comm, manner: $forest.manner, from, to, peers: &mut $forest.peers }
     }};
 }
 
@@ -82,7 +82,8 @@ impl Forest {
     /// The arrays are still as its Begin required.
     pub unsafe fn end(&mut self, call: Call, handle: MPI_Datatype) -> Result {
         self.ensure_usable()?;
-        let key = |call: &Call| (call.kind, call.from, call.to, call.update, call.op);
+        let key =
+            |call: &Call| (call.kind, call.from, call.to, call.update, (self.manner == Manner::Own).then_some(call.op));
         let at = Datatype::with(handle, |datatype| {
             Ok(self
                 .pending
@@ -91,6 +92,9 @@ impl Forest {
         })?;
         let at =
             at.ok_or_else(|| error!(WrongState, "no operation has begun with this unit, these arrays and this op"))?;
+        if self.manner == Manner::Petsc {
+            self.pending[at].adopt_op(route!(self, call.kind), call.op, handle)?;
+        }
         // SAFETY: by the contract.
         self.or_break(|forest| unsafe { forest.finish(at) })?;
         let ended = self.pending.remove(at);
@@ -115,7 +119,7 @@ impl Forest {
     #[inline]
     fn prepare(&mut self, call: Call, datatype: &Arc<Datatype>, handle: MPI_Datatype) -> Result<Box<Operation>> {
         let unit = datatype.unit()?;
-        let combine = Combine::new(unit, handle, call.op, call.kind == Kind::Fetch)?;
+        let combine = Combine::new(unit, handle, call.op, call.kind == Kind::Fetch, self.manner)?;
         if call.kind.spreads() && self.spread_roots.is_none() {
             self.graph.roots.ensure_countable()?;
             self.spread_roots = Some(self.graph.roots.spread());

@@ -1,5 +1,6 @@
 //! From the ways to give a graph to its two-sided lists.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::ffi::c_int;
 
@@ -44,6 +45,8 @@ pub struct Lists<'a> {
     pub indices: &'a [Index],
 }
 
+type Keep<'a> = fn(&'a [Index]) -> Cow<'static, [Index]>;
+
 /// The leaves whose roots one rank owns, and those roots.
 pub(super) struct Edges {
     pub rank: c_int,
@@ -77,17 +80,21 @@ impl Graph {
         }))
     }
 
-    pub fn from_lists(comm: Comm, root_count: usize, roots: Lists, leaves: Lists) -> Result<Self> {
-        let graph = Self::new(root_count, roots.to_side(comm, "root")?, leaves.to_side(comm, "leaf")?)?;
+    /// `keep` copies or borrows the indices of one list.
+    pub fn from_lists<'a>(
+        comm: Comm,
+        root_count: usize,
+        roots: Lists<'a>,
+        leaves: Lists<'a>,
+        keep: Keep<'a>,
+    ) -> Result<Self> {
+        let graph = Self::new(root_count, roots.to_side(comm, "root", keep)?, leaves.to_side(comm, "leaf", keep)?)?;
         let [roots, leaves] = [&graph.roots, &graph.leaves].map(|side| side.list_for(comm.rank).map_or(0, List::len));
         ensure!(roots == leaves, Size, "the lists for this rank itself have {roots} roots but {leaves} leaves");
         Ok(graph)
     }
 
-    pub(super) fn replace_roots(&mut self, root_count: usize, indices: &[Index]) -> Result {
-        let (edges, mut indices) = (self.roots.edges(), indices.iter().copied());
-        ensure!(indices.len() == edges, Size, "there are {} indices, but the roots have {edges} edges", indices.len());
-        let roots = self.roots.with_indices(|_| indices.next().unwrap_or_default());
+    pub(super) fn replace_roots(&mut self, root_count: usize, roots: Side) -> Result {
         ensure_roots(&roots, root_count)?;
         (self.root_count, self.roots) = (root_count, roots);
         Ok(())
@@ -97,6 +104,17 @@ impl Graph {
         ensure_roots(&roots, root_count)?;
         ensure!(leaves.bounds.start >= 0, OutOfRange, "a leaf has the negative position {}", leaves.bounds.start);
         Ok(Self { root_count, roots, leaves })
+    }
+}
+
+impl Side {
+    /// The same edges with the indices of `lists`, which it borrows.
+    pub(super) fn remapped(&self, comm: Comm, lists: Lists<'static>) -> Result<Self> {
+        let mut side = lists.to_side(comm, "root", Cow::Borrowed)?;
+        let shape = |list: &List| (list.rank, list.len());
+        ensure!(side.lists.iter().map(shape).eq(self.lists.iter().map(shape)), Size, "the lists have changed shape");
+        side.lists.iter_mut().zip(&self.lists).for_each(|(new, old)| new.peer = old.peer);
+        Ok(side)
     }
 }
 
@@ -175,15 +193,15 @@ impl Leaves<'_> {
     }
 }
 
-impl Lists<'_> {
-    fn to_side(&self, comm: Comm, name: &str) -> Result<Side> {
+impl<'a> Lists<'a> {
+    fn to_side(&self, comm: Comm, name: &str, keep: Keep<'a>) -> Result<Side> {
         let list = |(&rank, ends): (&c_int, &[Index])| {
             ensure_rank(comm, rank)?;
             let indices = usize::try_from(ends[0]).ok().and_then(|start| self.indices.get(start..ends[1] as usize));
             let indices = indices.ok_or_else(|| {
                 error!(OutOfRange, "the {name} offsets go from {} to {} at rank {rank}", ends[0], ends[1])
             })?;
-            Ok(List::new(rank, memory::collect(indices.iter().copied())))
+            Ok(List::of(rank, keep(indices)))
         };
         let side = Side::new(self.ranks.iter().zip(self.offsets.windows(2)).map(list).collect::<Result<_>>()?);
         match side.lists.windows(2).find(|pair| pair[0].rank == pair[1].rank) {

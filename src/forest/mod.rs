@@ -32,9 +32,21 @@ use crate::transport::{self, Inbox, Outbox};
 /// The consecutive tags that a forest takes.
 pub const TAGS: c_int = LANES as c_int * transport::TAGS;
 
+/// Whose rules a forest keeps, where ours and PetscSF's differ.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Manner {
+    Own,
+    /// A program must not be able to tell the forest from PETSc's:
+    /// - MPI uses an array in place only where PETSc would let it.
+    /// - An End may have another op than its Begin, which then applies to the edges of other ranks.
+    /// - A predefined op that the unit lacks goes to `MPI_Reduce_local`.
+    Petsc,
+}
+
 #[expect(clippy::vec_box, reason = "a large operation changes lists at every Begin and End")]
 pub struct Forest {
     comm: Comm,
+    manner: Manner,
     pub graph: Graph,
     /// The roots as gather and scatter see them.
     spread_roots: Option<Side>,
@@ -67,17 +79,17 @@ impl Forest {
         let context = Context::of(comm)?;
         let graph = Graph::discover(context.comm, is_global, leaves)?;
         let (graph, claim) = context.conclude(graph)?;
-        Ok(Self::new(claim.context.comm, claim.first, graph, Some(claim)))
+        Ok(Self::new(claim.context.comm, claim.first, graph, Manner::Own, Some(claim)))
     }
 
     /// Uses the [`TAGS`] tags from `tag` on, of the caller's own `comm`.
-    pub fn with_tags(comm: Comm, tag: c_int, graph: Graph) -> Result<Self> {
+    pub fn with_tags(comm: Comm, tag: c_int, graph: Graph, manner: Manner) -> Result<Self> {
         let last = comm.largest_tag() - (TAGS - 1);
         ensure!((0..=last).contains(&tag), OutOfRange, "tag is {tag}, but must be from 0 to {last}");
-        Ok(Self::new(comm, tag, graph, None))
+        Ok(Self::new(comm, tag, graph, manner, None))
     }
 
-    fn new(comm: Comm, tag: c_int, mut graph: Graph, claim: Option<Claim>) -> Self {
+    fn new(comm: Comm, tag: c_int, mut graph: Graph, manner: Manner, claim: Option<Claim>) -> Self {
         let mut remote: Vec<_> =
             graph.roots.lists.iter_mut().chain(&mut graph.leaves.lists).filter(|list| list.rank != comm.rank).collect();
         remote.sort_by_key(|list| list.rank);
@@ -94,6 +106,7 @@ impl Forest {
         report::FORESTS.add(0);
         Self {
             comm,
+            manner,
             graph,
             spread_roots: None,
             joint_runs: Default::default(),
@@ -110,8 +123,19 @@ impl Forest {
 
     /// Gives each edge of the root side, in list order, another root.
     pub fn replace_roots(&mut self, root_count: usize, indices: &[Index]) -> Result {
+        let (edges, mut indices) = (self.graph.roots.edges(), indices.iter().copied());
+        ensure!(indices.len() == edges, Size, "there are {} indices, but the roots have {edges} edges", indices.len());
+        self.set_roots(root_count, self.graph.roots.with_indices(|_| indices.next().unwrap_or_default()))
+    }
+
+    /// The same from ready lists, which the forest borrows.
+    pub fn remap_roots(&mut self, lists: Lists<'static>) -> Result {
+        self.set_roots(self.graph.root_count, self.graph.roots.remapped(self.comm, lists)?)
+    }
+
+    fn set_roots(&mut self, root_count: usize, roots: Side) -> Result {
         self.ensure_idle()?;
-        self.graph.replace_roots(root_count, indices)?;
+        self.graph.replace_roots(root_count, roots)?;
         (self.spread_roots, self.joint_runs) = Default::default();
         self.plan();
         Ok(())

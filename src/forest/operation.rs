@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use super::side::{List, Side};
 use super::worker::{Combine, Worker, are_apart, footprint};
-use super::{Call, Kind, Peer};
+use super::{Call, Kind, Manner, Peer};
 use crate::error::Result;
 use crate::memory::{Buffer, LINE};
-use crate::mpi::{Comm, Datatype, Requests};
+use crate::mpi::{Comm, Datatype, MPI_Datatype, MPI_Op, Requests};
 use crate::plan::Unit;
 use crate::transport::{Inbox, Message, Outbox, Receipt, wait_until};
 
@@ -42,12 +42,36 @@ pub struct Memory {
 /// The parts of a forest that an operation uses.
 pub struct Route<'a> {
     pub comm: Comm,
+    pub manner: Manner,
     pub from: &'a Side,
     pub to: &'a Side,
     pub peers: &'a mut [Peer],
 }
 
+impl Route<'_> {
+    /// Whether the manner lets MPI use the array of `side` in place.
+    #[inline]
+    fn lends(&self, side: &Side, kind: Kind) -> bool {
+        self.manner == Manner::Own || (kind != Kind::Fetch && side.is_one_remote_run())
+    }
+}
+
 impl Operation {
+    /// Takes the op and the unit's handle of a PETSc End. What may have been received in place stays replaced.
+    #[inline]
+    pub fn adopt_op(&mut self, route: Route, op: MPI_Op, handle: MPI_Datatype) -> Result {
+        let is_settled = match self.combine {
+            Combine::Kernels(kernels) => {
+                op == self.call.op || (kernels.copies && route.lends(route.to, self.call.kind))
+            }
+            Combine::User { .. } => false,
+        };
+        if !is_settled {
+            self.combine = Combine::new(&self.unit, handle, op, self.call.kind == Kind::Fetch, route.manner)?;
+        }
+        Ok(())
+    }
+
     /// Expects and sends all messages but the replies of a fetch, and writes nothing to the arrays.
     ///
     /// # Safety
@@ -70,6 +94,7 @@ impl Operation {
         let span = |base, indices: &Range<isize>| footprint(worker.unit, base, indices);
         let (read, written) = (span(call.from, &route.from.bounds), span(call.to, &route.to.bounds));
         let updated = if fetches { span(call.update, &route.from.bounds) } else { 0..0 };
+        let [lends_from, lends_to] = [route.from, route.to].map(|side| route.lends(side, call.kind));
         let in_place = |list: &List, base, others: [&Range<usize>; 2]| {
             worker
                 .as_block(list, base)
@@ -79,7 +104,8 @@ impl Operation {
         // SAFETY: by the contract. Each message has a place of its own.
         unsafe {
             for (peer, list) in route.to.remote() {
-                let landing = (list.is_alone && worker.replaces()).then(|| in_place(list, call.to, [&read, &updated]));
+                let landing = (lends_to && list.is_alone && worker.replaces())
+                    .then(|| in_place(list, call.to, [&read, &updated]));
                 let landing = landing.flatten().unwrap_or_else(|| stage(list));
                 receipts[FORWARD].push(route.peers[peer].inboxes[FORWARD].expect(
                     landing,
@@ -89,11 +115,12 @@ impl Operation {
             }
             for (peer, list) in route.from.remote() {
                 if fetches {
-                    let landing = in_place(list, call.update, [&read, &written]).filter(|_| list.is_alone);
+                    let landing =
+                        in_place(list, call.update, [&read, &written]).filter(|_| lends_from && list.is_alone);
                     let (inbox, bytes) = (&mut route.peers[peer].inboxes[REPLY], list.len() * size);
                     receipts[REPLY].push(inbox.expect(landing.unwrap_or_else(|| stage(list)), bytes, receives)?);
                 }
-                let block = in_place(list, call.from, [&written, &updated]);
+                let block = in_place(list, call.from, [&written, &updated]).filter(|_| lends_from);
                 let staging = block.unwrap_or_else(|| stage(list));
                 let message = Message { count: list.len(), size, staging, is_staged: block.is_some() };
                 let number = route.peers[peer].outboxes[FORWARD].send(message, sends, |entries, packed| {

@@ -1,5 +1,6 @@
 //! The roots or the leaves of one rank, as a list for each neighbour.
 
+use std::borrow::Cow;
 use std::ffi::c_int;
 use std::ops::Range;
 
@@ -10,7 +11,8 @@ use crate::plan::IndexPlan;
 
 pub struct List {
     pub rank: c_int,
-    pub indices: Vec<Index>,
+    /// Borrowed from PETSc by a forest that [stands in](super::Manner::Petsc) for one of its own.
+    pub indices: Cow<'static, [Index]>,
     /// The lowest index, and one past the highest.
     pub bounds: Range<isize>,
     /// Whether the indices count up by one.
@@ -31,6 +33,10 @@ pub struct Side {
 impl List {
     pub fn new(rank: c_int, mut indices: Vec<Index>) -> Self {
         indices.shrink_to_fit();
+        Self::of(rank, indices.into())
+    }
+
+    pub fn of(rank: c_int, indices: Cow<'static, [Index]>) -> Self {
         let (low, high) = extremes(&indices);
         let bounds = low as isize..(high as isize).saturating_add(1);
         let is_run = bounds.len() == indices.len() && indices.is_sorted_by(|a, b| a < b);
@@ -66,6 +72,14 @@ impl Side {
         self.lists.iter().filter_map(|list| Some((list.peer?, list)))
     }
 
+    /// Whether the lists for other ranks, one after the other, count up by one.
+    #[inline]
+    pub fn is_one_remote_run(&self) -> bool {
+        let mut end = None;
+        self.remote()
+            .all(|(_, list)| list.is_run && end.replace(list.bounds.end).is_none_or(|end| end == list.bounds.start))
+    }
+
     pub fn edges(&self) -> usize {
         self.lists.iter().map(List::len).sum()
     }
@@ -84,7 +98,7 @@ impl Side {
 
     /// Counts each index's occurrences into `degrees`, which are zero.
     pub fn count(&self, degrees: &mut [Index]) {
-        self.lists.iter().flat_map(|list| &list.indices).for_each(|&index| degrees[index as usize] += 1);
+        self.lists.iter().flat_map(|list| list.indices.iter()).for_each(|&index| degrees[index as usize] += 1);
     }
 
     /// The side in which each edge has an entry of its own: by root, then by rank, then in list order.

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::Manner;
 use super::side::{List, Side};
 use crate::error::{Result, ensure};
 use crate::kernel::Kernels;
@@ -19,11 +20,13 @@ pub enum Combine {
 
 impl Combine {
     #[inline]
-    pub fn new(unit: &Unit, handle: MPI_Datatype, op: MPI_Op, fetches: bool) -> Result<Self> {
-        let Some(known) = mpi::op_of(op) else {
-            return mpi::ensure_user_op(op).map(|()| Self::User { op, unit: handle, fetches });
-        };
-        unit.kernels(known, fetches).map(Self::Kernels)
+    pub fn new(unit: &Unit, handle: MPI_Datatype, op: MPI_Op, fetches: bool, manner: Manner) -> Result<Self> {
+        let by_mpi = Self::User { op, unit: handle, fetches };
+        let Some(known) = mpi::op_of(op) else { return mpi::ensure_user_op(op).map(|()| by_mpi) };
+        match unit.kernels(known, fetches) {
+            Err(_) if manner == Manner::Petsc => Ok(by_mpi),
+            kernels => kernels.map(Self::Kernels),
+        }
     }
 }
 
