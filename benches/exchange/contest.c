@@ -10,15 +10,14 @@
 /* Enough for sfpack to have planned its lists and moved to shared memory, so both transports are compared. */
 enum { WARM_UP_USES = 16 };
 
-static const Exchanger *const EXCHANGERS[CONTENDER_COUNT] = {
-    [HAND] = &HAND_EXCHANGER, [PEER] = &PETSC_EXCHANGER, [OURS] = &SFPACK_EXCHANGER};
+void contender_create(Contest *contest, int c) {
+  contest->states[c] = contest->exchangers[c]->create(&contest->exchange);
+}
 
-void contender_create(Contest *contest, int c) { contest->states[c] = EXCHANGERS[c]->create(&contest->exchange); }
-
-void contender_run(Contest *contest, int c) { EXCHANGERS[c]->run(contest->states[c], &contest->exchange); }
+void contender_run(Contest *contest, int c) { contest->exchangers[c]->run(contest->states[c], &contest->exchange); }
 
 void contender_destroy(Contest *contest, int c) {
-  if (contest->states[c]) EXCHANGERS[c]->destroy(contest->states[c]);
+  if (contest->states[c]) contest->exchangers[c]->destroy(contest->states[c]);
   contest->states[c] = NULL;
 }
 
@@ -39,15 +38,17 @@ static void warm_up_and_compare(Contest *contest, size_t count, const char *name
       for (int use = 0; use < stages[stage]; use++) contender_run(contest, c);
       if (c == HAND) memcpy(expected, values, count * sizeof *values);
       else if (memcmp(expected, values, count * sizeof *values))
-        die("%s: %s differs from %s on rank %d", name, EXCHANGERS[c]->name, EXCHANGERS[HAND]->name, this_rank());
+        die("%s: %s differs from the hand loop on rank %d", name, contest->exchangers[c]->name, this_rank());
     }
   }
   free(initial);
   free(expected);
 }
 
-void contest_open(Contest *contest, const Case *spec, Row *row) {
+void contest_open(Contest *contest, const Series *series, int index, Row *row) {
+  const Case *spec = series->cases + index;
   Exchange *exchange = &contest->exchange;
+  *contest = (Contest){.exchangers = {[HAND] = &HAND_EXCHANGER, [PEER] = series->peer, [OURS] = series->ours}};
   *exchange = (Exchange){.spec = spec, .graph = graph_create(spec, this_rank()), .unit = MPI_DOUBLE};
   const Graph *graph = &exchange->graph;
   describe_case(spec, graph->edge_count, graph->shape, row);

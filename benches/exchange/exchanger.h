@@ -1,4 +1,4 @@
-/* The three ways to run an exchange, behind one interface. */
+/* The ways to run an exchange, behind one interface. */
 #ifndef BENCH_EXCHANGER_H
 #define BENCH_EXCHANGER_H
 
@@ -22,6 +22,9 @@ typedef struct {
   void (*destroy)(void *state);
 } Exchanger;
 
-extern const Exchanger SFPACK_EXCHANGER, PETSC_EXCHANGER, HAND_EXCHANGER;
+extern const Exchanger SFPACK_EXCHANGER, PETSC_EXCHANGER, HAND_EXCHANGER, DMDA_EXCHANGER;
+
+/* The two of PETSc, on the plugin in $BENCH_PLUGIN. The first creation loads it. */
+extern const Exchanger PLUGIN_EXCHANGER, PLUGIN_DMDA_EXCHANGER;
 
 #endif

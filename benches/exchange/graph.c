@@ -66,7 +66,7 @@ static void draw_grid(Graph *graph, int count, int rank, Random *common) {
   const int width = count >= 1000 && !random_between(common, 0, 2) ? 2 : 1;
   const bool box = random_between(common, 0, 1);
   const int cut = (int)random_between(common, 0, 2);
-  int owned[3], ghosted[3];
+  int *owned = graph->grid.owned, ghosted[3];
   double points = count;
   for (int axis = 0; axis < 3; axis++) {
     const double side = pow(points, 1.0 / (3 - axis)) * (axis < 2 ? random_scale(common, 0.75, 1.33) : 1);
@@ -74,6 +74,9 @@ static void draw_grid(Graph *graph, int count, int rank, Random *common) {
     ghosted[axis] = owned[axis] + 2 * width;
     points /= ghosted[axis];
   }
+  graph->grid.width = width;
+  graph->grid.cut = cut;
+  graph->grid.box = box;
   graph->root_count = owned[0] * owned[1] * owned[2];
   graph->leaf_span = ghosted[0] * ghosted[1] * ghosted[2];
   reserve_edges(graph, graph->leaf_span);

@@ -10,6 +10,10 @@ typedef struct {
   int *positions; /* ascending, since PETSc would sort them and so fetch in another order */
   int *ranks, *indices;
   char shape[48];
+  struct {
+    int owned[3], width, cut;
+    bool box;
+  } grid; /* only for that pattern */
 } Graph;
 
 /* Needs no communication, so a rank can draw another's graph too. */

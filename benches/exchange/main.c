@@ -7,15 +7,25 @@
 #include "harness/util.h"
 #include "suites.h"
 
-static const char USAGE[] = "usage: scripts/bench exchange|exchange-setup [OPTION...]\n"
+static const char USAGE[] = "usage: scripts/bench SUITE [OPTION...]\n"
+                            "  exchange, exchange-setup   sfpack's own calls\n"
+                            "  plugin, plugin-setup       PetscSF, with the plugin and without\n"
+                            "  plugin-dmda                DMGlobalToLocal and DMLocalToGlobal, likewise\n"
                             "  --ranks N       1 or 2 (default 2)\n"
                             "  --op LIST       bcast,reduce,fetch\n"
                             "  --pattern LIST  mesh,random,grid\n"
                             "  --block LIST    1,2,3,4,5\n"
                             "  --size N[:M]    about N entries, or N to M (default 100:100000)\n";
 
-static const char *const SUITE_NAMES[] = {"exchange", "exchange-setup"};
-static void (*const SUITES[LENGTH(SUITE_NAMES)])(const Options *) = {run_steady_suite, run_setup_suite};
+static const char *const SUITE_NAMES[] = {"exchange", "exchange-setup", "plugin", "plugin-setup", "plugin-dmda"};
+static const struct {
+  void (*run)(Series, const Options *);
+  const Exchanger *peer, *ours;
+} SUITES[LENGTH(SUITE_NAMES)] = {{run_steady_suite, &PETSC_EXCHANGER, &SFPACK_EXCHANGER},
+                                 {run_setup_suite, &PETSC_EXCHANGER, &SFPACK_EXCHANGER},
+                                 {run_steady_suite, &PETSC_EXCHANGER, &PLUGIN_EXCHANGER},
+                                 {run_setup_suite, &PETSC_EXCHANGER, &PLUGIN_EXCHANGER},
+                                 {run_steady_suite, &DMDA_EXCHANGER, &PLUGIN_DMDA_EXCHANGER}};
 
 int main(int argc, char **argv) {
   Options options = parse_options(argc, argv, USAGE);
@@ -34,8 +44,11 @@ int main(int argc, char **argv) {
 
   printf("sfpack %s (%s), %s, --ranks %d --seed %llu\n", sfpack_version(), isa, peer_version(), rank_count(),
          (unsigned long long)options.seed);
-  for (int suite = 0; suite < LENGTH(SUITES); suite++)
-    if (chosen[suite]) SUITES[suite](&options);
+  for (int s = 0; s < LENGTH(SUITES); s++) {
+    if (!chosen[s]) continue;
+    if (SUITES[s].peer == &DMDA_EXCHANGER) options.patterns = "grid";
+    SUITES[s].run((Series){SUITE_NAMES[s], SUITES[s].peer, SUITES[s].ours, NULL}, &options);
+  }
   peer_finalize();
   return 0;
 }

@@ -41,14 +41,14 @@ static void prepare(void *contest) {
   contender_run(contest, HAND);
 }
 
-static void measure(void *cases, int index, int effort, Row *row) {
+static void measure(void *series, int index, int effort, Row *row) {
   static const Contender contenders[TIME_COUNT] = {[OURS_ONCE] = {ours_once, .before = prepare},
                                                    [PEER_ONCE] = {peer_once, .before = prepare},
                                                    [OURS_MANY] = {ours_many, .before = prepare},
                                                    [PEER_MANY] = {peer_many, .before = prepare}};
   Contest contest;
   Estimate times[TIME_COUNT];
-  contest_open(&contest, (const Case *)cases + index, row);
+  contest_open(&contest, series, index, row);
   time_contenders(contenders, TIME_COUNT, &contest, effort, times);
 
   row->values[ENTRIES] = contest.exchange.graph.edge_count;
@@ -58,11 +58,10 @@ static void measure(void *cases, int index, int effort, Row *row) {
   contest_close(&contest);
 }
 
-void run_setup_suite(const Options *options) {
-  static const Suite suite = {"exchange-setup", LEGEND, CASE_LABELS, CASE_LABEL_COUNT, COLUMNS, LENGTH(COLUMNS),
-                              measure};
+void run_setup_suite(Series series, const Options *options) {
+  const Suite suite = {series.name, LEGEND, CASE_LABELS, CASE_LABEL_COUNT, COLUMNS, LENGTH(COLUMNS), measure};
   const int count = sample_size(options, DEFAULT_CASES);
-  Case *cases = draw_cases(options, count);
-  run_and_report(&suite, cases, count, options);
-  free(cases);
+  series.cases = draw_cases(options, count);
+  run_and_report(&suite, &series, count, options);
+  free(series.cases);
 }

@@ -26,12 +26,12 @@ static void run_hand(void *contest) { contender_run(contest, HAND); }
 static void run_peer(void *contest) { contender_run(contest, PEER); }
 static void run_ours(void *contest) { contender_run(contest, OURS); }
 
-static void measure(void *cases, int index, int effort, Row *row) {
+static void measure(void *series, int index, int effort, Row *row) {
   static const Contender contenders[CONTENDER_COUNT] = {
       [HAND] = {.run = run_hand}, [PEER] = {.run = run_peer}, [OURS] = {.run = run_ours}};
   Contest contest;
   Estimate times[CONTENDER_COUNT];
-  contest_open(&contest, (const Case *)cases + index, row);
+  contest_open(&contest, series, index, row);
   time_contenders(contenders, CONTENDER_COUNT, &contest, effort, times);
 
   double *values = row->values;
@@ -44,10 +44,10 @@ static void measure(void *cases, int index, int effort, Row *row) {
   contest_close(&contest);
 }
 
-void run_steady_suite(const Options *options) {
-  static const Suite suite = {"exchange", LEGEND, CASE_LABELS, CASE_LABEL_COUNT, COLUMNS, LENGTH(COLUMNS), measure};
+void run_steady_suite(Series series, const Options *options) {
+  const Suite suite = {series.name, LEGEND, CASE_LABELS, CASE_LABEL_COUNT, COLUMNS, LENGTH(COLUMNS), measure};
   const int count = sample_size(options, DEFAULT_CASES);
-  Case *cases = draw_cases(options, count);
-  run_and_report(&suite, cases, count, options);
-  free(cases);
+  series.cases = draw_cases(options, count);
+  run_and_report(&suite, &series, count, options);
+  free(series.cases);
 }

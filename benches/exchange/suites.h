@@ -1,9 +1,9 @@
 #ifndef BENCH_EXCHANGE_SUITES_H
 #define BENCH_EXCHANGE_SUITES_H
 
-#include "harness/options.h"
+#include "contest.h"
 
-void run_steady_suite(const Options *);
-void run_setup_suite(const Options *);
+void run_steady_suite(Series, const Options *);
+void run_setup_suite(Series, const Options *);
 
 #endif

@@ -6,7 +6,7 @@ use std::os::fd::AsRawFd;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 /// Leases never share a pair of cache lines.
-pub const ALIGNMENT: usize = 128;
+const ALIGNMENT: usize = 128;
 
 pub struct Arena {
     base: *mut u8,

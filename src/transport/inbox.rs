@@ -116,7 +116,7 @@ impl Inbox {
         self.offer = None;
         if [rank, offset] != NO_OFFER {
             let window = Window::get().ok_or_else(|| error!(Internal, "a rank offers memory that we do not share"))?;
-            let arena = window.arena_of(rank as c_int)?;
+            let arena = window.arena_of(rank as c_int);
             // Pairs with the sender's fence between zeroing the mailbox and offering it.
             std::sync::atomic::fence(Acquire);
             // SAFETY: the sender keeps a mailbox there until we close it.

@@ -1,30 +1,39 @@
-//! The one MPI-3 shared window of this process. It is made at a collective point, and lasts until
-//! `MPI_Finalize`, because nothing in between may wait for other ranks.
+//! The memory that this process shares with other ranks of its node. It is made at a collective point, because
+//! nothing later may wait for other ranks, and is never unmapped.
+//!
+//! It is a plain mapping, not an MPI-3 window. Making one of those starts MPI's one-sided layer, which takes
+//! milliseconds, and in Open MPI 5 prints an error about UCX in a program that has asked for none of it.
 
 use std::ffi::{c_int, c_void};
+use std::fs::{self, File};
+use std::hash::{BuildHasher, RandomState};
+use std::os::fd::AsRawFd;
+use std::os::unix::fs::OpenOptionsExt;
 use std::ptr::null_mut;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Once, OnceLock};
 
-use mpi_sys::{MPI_Comm, MPI_Win};
+use mpi_sys::MPI_Comm;
 
-use super::arena::{ALIGNMENT, Arena};
+use super::arena::Arena;
 use super::{outbox, patience};
 use crate::error::{Result, ensure, error};
-use crate::mpi::{Comm, at_finalize, call};
+use crate::mpi::{Comm, at_finalize};
 
 const DEFAULT_MEBIBYTES: u32 = 64;
 /// An arena below this size is not worth a window.
 const SMALLEST_ARENA: i64 = 1 << 16;
 
+/// An arena for each rank of `comm`, one after the other.
 pub(super) struct Window {
-    handle: MPI_Win,
+    base: *mut u8,
+    arena_bytes: usize,
     pub comm: Comm,
     pub arena: Arena,
 }
 
-// SAFETY: any thread may hold a handle.
+// SAFETY: the pointer only names memory that stays mapped.
 unsafe impl Send for Window {}
 // SAFETY: as above.
 unsafe impl Sync for Window {}
@@ -38,40 +47,62 @@ impl Window {
     }
 
     /// The start of the arena of `rank` of the window, as this process sees it.
-    pub fn arena_of(&self, rank: c_int) -> Result<*mut u8> {
-        let (mut bytes, mut unit, mut base) = (0, 0, null_mut::<u8>());
-        // SAFETY: a live window.
-        unsafe { call!(MPI_Win_shared_query(self.handle, rank, &mut bytes, &mut unit, (&raw mut base).cast())) }?;
-        Ok(aligned(base))
+    pub fn arena_of(&self, rank: c_int) -> *mut u8 {
+        self.base.wrapping_add(rank as usize * self.arena_bytes)
     }
 
-    /// Collective. Gives `None` on every rank if any has too little memory.
+    /// Collective. Gives `None` on every rank if any has too little memory, or cannot map it.
     fn new(comm: Comm, wanted: i64) -> Result<Option<Self>> {
         // MPI keeps its own queues in the same file system.
         let share = free_shared_bytes() / 2 / i64::from(comm.size);
-        let [bytes] = comm.least([wanted.min(share) & -SMALLEST_ARENA])?;
+        let [bytes, name] =
+            comm.least([wanted.min(share) & -SMALLEST_ARENA, RandomState::new().hash_one(()) as i64])?;
         if comm.size == 1 || bytes == 0 {
             return Ok(None);
         }
-        // SAFETY: a live communicator. The arena lies within our part, and the window outlives its leases.
-        unsafe {
-            let (mut base, mut handle) = (null_mut::<u8>(), mpi_sys::RSMPI_WIN_NULL);
-            let (info, result) = (mpi_sys::RSMPI_INFO_NULL, (&raw mut base).cast());
-            let made = call!(MPI_Win_allocate_shared(bytes as _, 1, info, comm.handle, result, &mut handle));
-            // Freeing a window that only some ranks have would hang, so those keep it unused.
-            let is_everywhere = comm.least([made.is_ok().into()])? == [1];
-            Ok(is_everywhere.then(|| Self {
-                handle,
-                comm,
-                arena: Arena::new(aligned(base), bytes as usize - ALIGNMENT),
-            }))
+        let (arena_bytes, path) = (bytes as usize, format!("/dev/shm/sfpack-{name:016x}"));
+        let (total, is_first) = (arena_bytes * comm.size as usize, comm.rank == 0);
+        let open = || File::options().read(true).write(true).create_new(is_first).mode(0o600).open(&path).ok();
+        let created = is_first.then(open).flatten();
+        let is_ready = !is_first || created.as_ref().is_some_and(|file| resize(file, total));
+        let mapped = comm.least([is_ready.into()]).and_then(|[is_ready]| {
+            let map_other = || open().and_then(|file| map(&file, total));
+            let base =
+                (is_ready == 1).then(|| created.as_ref().map_or_else(map_other, |file| map(file, total))).flatten();
+            Ok((base, comm.least([base.is_some().into()])? == [1]))
+        });
+        // Without a name, the memory goes with the last process, however that ends.
+        if created.is_some() {
+            let _ = fs::remove_file(&path);
         }
+        // SAFETY: the mapping is ours, and each rank's arena is its own part of it.
+        unsafe {
+            match mapped? {
+                (Some(base), true) => {
+                    let arena = Arena::new(base.add(comm.rank as usize * arena_bytes), arena_bytes);
+                    return Ok(Some(Self { base, arena_bytes, comm, arena }));
+                }
+                (Some(base), false) => _ = libc::munmap(base.cast(), total),
+                (None, _) => {}
+            }
+        }
+        Ok(None)
     }
 }
 
-/// Mappings start on pages, so every process moves an arena's start by the same amount.
-fn aligned(base: *mut u8) -> *mut u8 {
-    base.map_addr(|address| address.next_multiple_of(ALIGNMENT))
+/// The kernel would end the process for a file that is longer than `ulimit -f` allows.
+fn resize(file: &File, bytes: usize) -> bool {
+    let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
+    // SAFETY: it only fills the struct.
+    unsafe { libc::getrlimit(libc::RLIMIT_FSIZE, &mut limit) };
+    bytes as u64 <= limit.rlim_cur && file.set_len(bytes as u64).is_ok()
+}
+
+fn map(file: &File, bytes: usize) -> Option<*mut u8> {
+    let access = libc::PROT_READ | libc::PROT_WRITE;
+    // SAFETY: a new mapping, where the kernel chooses.
+    let base = unsafe { libc::mmap(null_mut(), bytes, access, libc::MAP_SHARED, file.as_raw_fd(), 0) };
+    (base != libc::MAP_FAILED).then_some(base.cast())
 }
 
 fn free_shared_bytes() -> i64 {
@@ -120,7 +151,7 @@ pub fn share_memory(comm: Comm) -> Result {
     }
 }
 
-/// Succeeds until `MPI_Finalize` has taken the window away.
+/// Succeeds until `MPI_Finalize` has begun.
 #[inline]
 pub fn ensure_open() -> Result {
     ensure!(!IS_CLOSED.load(Relaxed), Order, "MPI is not running: MPI_Finalize has been called");
@@ -129,10 +160,9 @@ pub fn ensure_open() -> Result {
 
 extern "C" fn close(_: MPI_Comm, _: c_int, _: *mut c_void, _: *mut c_void) -> c_int {
     IS_CLOSED.store(true, Relaxed);
-    let Some(&Window { mut handle, comm, .. }) = WINDOW.get() else { return 0 };
-    // SAFETY: both are ours, and `ensure_open` keeps every later call away from them.
-    let freed =
-        outbox::finish_abandoned(comm).and_then(|()| unsafe { call!(MPI_Win_free(&mut handle)).and(comm.free()) });
+    let Some(&Window { comm, .. }) = WINDOW.get() else { return 0 };
+    // SAFETY: it is ours, and `ensure_open` keeps every later call away from it.
+    let freed = outbox::finish_abandoned(comm).and_then(|()| unsafe { comm.free() });
     // MPI may abort on an error from here, and the process is about to release everything anyway.
     drop(freed);
     0

@@ -13,7 +13,7 @@ from enum import Enum
 from pathlib import Path
 
 from examples import Case, Example, find_examples
-from toolchain import Outcome, launch
+from toolchain import CompileError, Outcome, launch
 
 # Assembly otherwise adds values in the order of their arrival.
 OPTIONS = "-nox -nox_warning -options_left 0 -matstash_legacy -matstash_reproduce"
@@ -91,7 +91,7 @@ def compare(example: Example, program: Path, case: Case) -> Result:
 def compare_all(example: Example) -> list[Result]:
     try:
         program = example.compile()
-    except subprocess.CalledProcessError:
+    except CompileError:
         return [Result(example, case, Verdict.BROKEN) for case in example.cases]
     return [compare(example, program, case) for case in example.cases]
 

@@ -31,8 +31,11 @@ def petsc_macros() -> frozenset[str]:
     return frozenset(re.findall(r"#define (\w+)", (petsc_dir() / "include/petscconf.h").read_text()))
 
 
+class CompileError(Exception):
+    pass
+
+
 def compile_program(sources: Sequence[Path], folder: Path, flags: Sequence[str] = ()) -> Path:
-    """Raises CalledProcessError with the compiler's words."""
     is_fortran = any(source.suffix in (".F", ".F90") for source in sources)
     compiler = [os.environ["MPIFORT"], "-ffree-line-length-none"] if is_fortran else [os.environ["MPICC"]]
     # PETSc's own headers do not pass every warning. gfortran finds modules through -I alone.
@@ -41,7 +44,9 @@ def compile_program(sources: Sequence[Path], folder: Path, flags: Sequence[str] 
     folder.mkdir(parents=True, exist_ok=True)
     program = folder / sources[0].stem
     command = [*compiler, *flags, *includes, *map(str, sources), "-o", str(program), *libraries]
-    subprocess.run(command, cwd=folder, check=True, capture_output=True, text=True)
+    compiled = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+    if compiled.returncode:
+        raise CompileError(compiled.stderr)
     return program
 
 
