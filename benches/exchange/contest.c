@@ -8,7 +8,7 @@
 #include "harness/util.h"
 
 /* Enough for sfpack to have planned its lists and moved to shared memory, so both transports are compared. */
-enum { WARM_UP_USES = 16 };
+enum { WARM_UP_USES = 40 };
 
 void contender_create(Contest *contest, int c) {
   contest->states[c] = contest->exchangers[c]->create(&contest->exchange);

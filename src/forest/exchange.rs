@@ -12,8 +12,6 @@ use crate::layout::MAX_BYTES;
 use crate::mpi::{Datatype, MPI_Datatype, MPI_Op};
 use crate::{report, transport};
 
-/// Lists are planned in this use of a forest. Most forests end sooner, and would not repay it.
-pub(super) const PLAN_AT: u64 = 8;
 /// With this many spare operations, a new kind or unit takes the memory of the one that has rested longest.
 const MOST_SPARE: usize = 16;
 
@@ -140,7 +138,7 @@ impl Forest {
             "the messages would exceed 2^60 bytes"
         );
         self.uses += 1;
-        if self.uses == PLAN_AT {
+        if self.uses == self.manner.planning_use() {
             self.plan();
         }
 
@@ -164,7 +162,7 @@ impl Forest {
 
     #[cold]
     pub(super) fn plan(&mut self) {
-        if self.uses < PLAN_AT {
+        if self.uses < self.manner.planning_use() {
             return;
         }
         let Graph { roots, leaves, .. } = &mut self.graph;

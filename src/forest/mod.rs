@@ -43,6 +43,14 @@ pub enum Manner {
     Petsc,
 }
 
+impl Manner {
+    /// Lists are planned in this use of a forest. Planning costs about ten uses, which most of the forests
+    /// that PETSc makes while it sets a solver up would never repay.
+    fn planning_use(self) -> u64 {
+        if self == Self::Own { 8 } else { 32 }
+    }
+}
+
 #[expect(clippy::vec_box, reason = "a large operation changes lists at every Begin and End")]
 pub struct Forest {
     comm: Comm,

@@ -5,6 +5,7 @@ use std::ffi::c_int;
 use std::ops::Range;
 
 use crate::error::{Result, ensure};
+use crate::kernel::vectorised;
 use crate::layout::{Index, extremes};
 use crate::memory;
 use crate::plan::IndexPlan;
@@ -37,9 +38,10 @@ impl List {
     }
 
     pub fn of(rank: c_int, indices: Cow<'static, [Index]>) -> Self {
-        let (low, high) = extremes(&indices);
+        let (low, high) = vectorised(|| extremes(&indices));
         let bounds = low as isize..(high as isize).saturating_add(1);
-        let is_run = bounds.len() == indices.len() && indices.is_sorted_by(|a, b| a < b);
+        let rises = || indices.iter().zip(&indices[1..]).fold(true, |rises, (a, b)| rises & (a < b));
+        let is_run = !indices.is_empty() && bounds.len() == indices.len() && vectorised(rises);
         Self { rank, indices, bounds, is_run, is_alone: false, plan: None, peer: None }
     }
 

@@ -3,7 +3,6 @@
 use std::fmt::{self, Display, Formatter};
 
 use super::Forest;
-use super::exchange::PLAN_AT;
 
 impl Display for Forest {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
@@ -16,7 +15,7 @@ impl Display for Forest {
                 match &list.plan {
                     Some(plan) => write!(out, ": {}", plan.layout().describe("unit")),
                     None if list.is_run => write!(out, ": consecutive from {}", list.bounds.start),
-                    None => write!(out, ": by index until use {PLAN_AT}"),
+                    None => write!(out, ": by index until use {}", self.manner.planning_use()),
                 }?;
                 let transport = match list.peer.map(|peer| &self.peers[peer]) {
                     None => "direct",

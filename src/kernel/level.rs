@@ -48,3 +48,18 @@ impl Level {
         CURRENT.get_or_init(choose).clone()
     }
 }
+
+/// Runs a plain loop outside the kernels with AVX2 where there is some. `body` must be inlined for that.
+#[inline(always)]
+pub fn vectorised<T>(body: impl FnOnce() -> T) -> T {
+    #[cfg(target_arch = "x86_64")]
+    if Level::current().is_ok_and(|level| level >= Level::Avx2) {
+        #[target_feature(enable = "avx2")]
+        fn with_avx2<T>(body: impl FnOnce() -> T) -> T {
+            body()
+        }
+        // SAFETY: the CPU has that level.
+        return unsafe { with_avx2(body) };
+    }
+    body()
+}

@@ -18,7 +18,7 @@ mod window;
 #[cfg(target_arch = "x86_64")]
 mod x86;
 
-pub use level::{Level, UnknownLevel};
+pub use level::{Level, UnknownLevel, vectorised};
 pub use operation::{Op, Operations};
 pub use prefetch::{claim_line, lines, prefetch_line};
 pub use scalar::{Integer, Real, Scalar};

@@ -240,6 +240,7 @@ impl Layout {
 }
 
 /// The lowest and the highest of one or more `indices`.
+#[inline(always)]
 pub fn extremes(indices: &[Index]) -> (Index, Index) {
     indices.iter().fold((Index::MAX, Index::MIN), |(low, high), &index| (low.min(index), high.max(index)))
 }

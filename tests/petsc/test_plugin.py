@@ -47,8 +47,8 @@ class Behaviour(PluginTest):
         for ranks, variables in [(1, {}), (3, {}), (4, {"SFPACK_SHARED_RANKS": "2"})]:
             with self.subTest(ranks=ranks):
                 ours = self.like_stock([program("random_forests"), "-malloc_dump"], ranks, variables=variables)
-                # 24 graphs with 21 uses of two operations, and one more for each embedded forest.
-                self.assertEqual(ours.carried, ranks * 24 * (21 * 2 + 1))
+                # 24 graphs with 25 uses of two operations, and one more for each embedded forest.
+                self.assertEqual(ours.carried, ranks * 24 * (25 * 2 + 1))
                 self.assertEqual(ours.errors.count("left to PETSc: nothing"), ranks)
                 self.assertEqual(ours.shared_messages > 0, ranks > 1)
 

@@ -2,7 +2,7 @@
 #include <petscsf.h>
 #include <stdint.h>
 
-enum { FORESTS = 24, MOST_ROOTS = 400, USES = 20, MOST_WORDS = 3 };
+enum { FORESTS = 24, MOST_ROOTS = 400, USES = 24, MOST_WORDS = 3 };
 
 typedef struct {
   MPI_Datatype type;

@@ -34,7 +34,7 @@ int main(int argc, char **argv) {
   PetscCall(VecScatterEnd(scatter, from, to, INSERT_VALUES, SCATTER_FORWARD));
   for (int shift = 1; shift <= SHIFTS; shift++) {
     PetscCall(VecScatterRemap(scatter, map, NULL));
-    for (int use = 0; use < 6; use++) {
+    for (int use = 0; use < 20; use++) {
       PetscCall(VecScatterBegin(scatter, longer, to, INSERT_VALUES, SCATTER_FORWARD));
       PetscCall(VecScatterEnd(scatter, longer, to, INSERT_VALUES, SCATTER_FORWARD));
       PetscCall(VecGetArray(to, &values));
