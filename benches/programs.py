@@ -20,8 +20,10 @@ PROGRAMS = {
     ),
     "plex-gamg": (
         "snes/tutorials/ex13.c",
-        "-dm_plex_dim 3 -dm_plex_simplex 0 -dm_plex_box_faces 6,6,6 -dm_refine 2 -petscpartitioner_type simple "
-        "-potential_petscspace_degree 1 -snes_type ksponly -ksp_type cg -pc_type gamg -snes_converged_reason",
+        (
+            "-dm_plex_dim 3 -dm_plex_simplex 0 -dm_plex_box_faces 6,6,6 -dm_refine 2 -petscpartitioner_type simple "
+            "-potential_petscspace_degree 1 -snes_type ksponly -ksp_type cg -pc_type gamg -snes_converged_reason"
+        ),
     ),
 }
 

@@ -1,5 +1,5 @@
 # The PETSc plugin: a loader that is the same for every PETSc, and an adapter named after the one that pkg-config
-# finds. Sets SFPACK_PETSC.
+# finds.
 
 set(sfpack_adapter_source "${PROJECT_SOURCE_DIR}/adapters/petsc/adapter")
 
@@ -44,39 +44,38 @@ function(sfpack_examine_petsc package)
   set(petsc_identity ${identity} PARENT_SCOPE)
 endfunction()
 
-set(petsc_problem "sfpack is part of another project")
-if(SFPACK_PETSC OR (NOT DEFINED SFPACK_PETSC AND sfpack_is_top_level))
-  # Remembered, since CMake may run again from a shell with another environment.
-  set(petsc_search_path "$ENV{PKG_CONFIG_PATH}")
-  if(NOT "$ENV{PETSC_DIR}" STREQUAL "")
-    string(PREPEND petsc_search_path "$ENV{PETSC_DIR}/$ENV{PETSC_ARCH}/lib/pkgconfig:")
-  endif()
-  if(petsc_search_path)
-    set(SFPACK_PETSC_SEARCH_PATH "${petsc_search_path}" CACHE INTERNAL "")
-  endif()
-  set(petsc_search_path "${SFPACK_PETSC_SEARCH_PATH}")
-  foreach(prefix IN LISTS CMAKE_PREFIX_PATH)
-    string(APPEND petsc_search_path ":${prefix}/lib/pkgconfig")
-  endforeach()
-
-  find_package(PkgConfig QUIET)
-  set(petsc_problem "pkg-config does not find PETSc; set PKG_CONFIG_PATH or PETSC_DIR")
-  sfpack_examine_petsc(PETSc)
-  if(petsc_problem AND SFPACK_INT64)
-    # Debian's name for it.
-    sfpack_examine_petsc(PETSc64)
-  endif()
-endif()
-
-if(SFPACK_PETSC AND petsc_problem)
-  message(FATAL_ERROR "sfpack: the PETSc plugin cannot be built, because ${petsc_problem}.")
-elseif(NOT DEFINED SFPACK_PETSC AND petsc_problem)
-  message(STATUS "sfpack: leaving out the PETSc plugin, because ${petsc_problem}")
-endif()
-string(COMPARE EQUAL "${petsc_problem}" "" petsc_works)
-option(SFPACK_PETSC "Build the PETSc plugin" ${petsc_works})
-if(NOT SFPACK_PETSC)
+# AUTO is decided afresh each time, since the MPI or the width may have changed.
+set(SFPACK_PETSC AUTO CACHE STRING "Build the PETSc plugin: ON, OFF, or AUTO for wherever that is possible")
+if(NOT SFPACK_PETSC OR (SFPACK_PETSC STREQUAL "AUTO" AND NOT sfpack_is_top_level))
   return()
+endif()
+
+# Remembered, since CMake may run again from a shell with another environment.
+set(petsc_search_path "$ENV{PKG_CONFIG_PATH}")
+if(NOT "$ENV{PETSC_DIR}" STREQUAL "")
+  string(PREPEND petsc_search_path "$ENV{PETSC_DIR}/$ENV{PETSC_ARCH}/lib/pkgconfig:")
+endif()
+if(petsc_search_path)
+  set(SFPACK_PETSC_SEARCH_PATH "${petsc_search_path}" CACHE INTERNAL "")
+endif()
+set(petsc_search_path "${SFPACK_PETSC_SEARCH_PATH}")
+foreach(prefix IN LISTS CMAKE_PREFIX_PATH)
+  string(APPEND petsc_search_path ":${prefix}/lib/pkgconfig")
+endforeach()
+
+find_package(PkgConfig QUIET)
+set(petsc_problem "pkg-config does not find PETSc; set PKG_CONFIG_PATH or PETSC_DIR")
+sfpack_examine_petsc(PETSc)
+if(petsc_problem AND SFPACK_INT64)
+  # Debian's name for it.
+  sfpack_examine_petsc(PETSc64)
+endif()
+
+if(petsc_problem AND SFPACK_PETSC STREQUAL "AUTO")
+  message(STATUS "sfpack: leaving out the PETSc plugin, because ${petsc_problem}")
+  return()
+elseif(petsc_problem)
+  message(FATAL_ERROR "sfpack: the PETSc plugin cannot be built, because ${petsc_problem}.")
 endif()
 
 sfpack_cargo_file(sfpack-petsc libsfpack_petsc.so "${sfpack_library_dir}/libsfpack_petsc.so")

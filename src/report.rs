@@ -59,22 +59,24 @@ extern "C" fn start() {
     }
 }
 
-extern "C" fn print() {
-    let level = Level::current().map_or("no".into(), |level| level.name().to_string_lossy());
-    let text = format!(
-        "sfpack {} in process {}, {level} kernels\n  pack ABI: {} links, {} plans, {} kernel calls, {} bytes\n  \
-         datatypes: {} plans, {} calls, {} bytes\n  \
-         forests: {} made, {} operations, {} bytes within the rank, \
-         {} messages of {} bytes through shared memory, {} of {} bytes through MPI\n",
-        env!("CARGO_PKG_VERSION"),
-        std::process::id(),
+/// A line for each part of the library that was used.
+fn sections() -> impl Iterator<Item = String> {
+    let pack_abi = format!(
+        "pack ABI: {} links, {} plans, {} kernel calls, {} bytes",
         LINKS.events(),
         INDEX_PLANS.events(),
         INDEX_CALLS.events(),
         INDEX_CALLS.bytes(),
+    );
+    let datatypes = format!(
+        "datatypes: {} plans, {} calls, {} bytes",
         TYPE_PLANS.events(),
         TYPE_CALLS.events(),
-        TYPE_CALLS.bytes(),
+        TYPE_CALLS.bytes()
+    );
+    let forests = format!(
+        "forests: {} made, {} operations, {} bytes within the rank, \
+         {} messages of {} bytes through shared memory, {} of {} bytes through MPI",
         FORESTS.events(),
         EXCHANGES.events(),
         EXCHANGES.bytes(),
@@ -83,6 +85,14 @@ extern "C" fn print() {
         MPI_MESSAGES.events(),
         MPI_MESSAGES.bytes(),
     );
+    let uses = [LINKS.events() + INDEX_PLANS.events(), TYPE_PLANS.events(), FORESTS.events()];
+    [pack_abi, datatypes, forests].into_iter().zip(uses).filter(|(_, uses)| *uses > 0).map(|(line, _)| line)
+}
+
+extern "C" fn print() {
+    let level = Level::current().map_or("no".into(), |level| level.name().to_string_lossy());
+    let mut text = format!("sfpack {} in process {}, {level} kernels\n", env!("CARGO_PKG_VERSION"), std::process::id());
+    sections().for_each(|line| text.extend(["  ", &line, "\n"]));
     // One write keeps the lines of several ranks apart. There is nobody to tell if it fails.
     let _ = std::io::stderr().write_all(text.as_bytes());
 }

@@ -57,6 +57,11 @@ def run(program: Path, case: Case, plugin: bool) -> Outcome:
     return outcome
 
 
+def filtered(case: Case, output: str) -> str:
+    command = case.filter or "cat"
+    return subprocess.run(command, shell=True, input=output, check=False, capture_output=True, text=True).stdout
+
+
 def agreement(case: Case, a: Outcome, b: Outcome) -> Verdict | None:
     if a.status != b.status:
         return None
@@ -64,10 +69,7 @@ def agreement(case: Case, a: Outcome, b: Outcome) -> Verdict | None:
         return Verdict.SAME
     if case.ranks > 1 and sorted(a.output.splitlines()) == sorted(b.output.splitlines()):
         return Verdict.REORDERED
-    kept = [
-        subprocess.run(case.filter or "cat", shell=True, input=run.output, capture_output=True, text=True).stdout
-        for run in (a, b)
-    ]
+    kept = [filtered(case, outcome.output) for outcome in (a, b)]
     return Verdict.FILTERED if kept[0] and kept[0] == kept[1] else None
 
 

@@ -18,12 +18,15 @@ WORK = Path(os.environ["SFPACK_WORK"])
 
 
 @cache
-def pkg_config(*options: str) -> list[str]:
-    return subprocess.check_output(["pkg-config", *options, "PETSc"], text=True).split()
-
-
 def petsc_dir() -> Path:
-    return Path(pkg_config("--variable=prefix")[0])
+    return Path(subprocess.check_output(["pkg-config", "--variable=prefix", "PETSc"], text=True).strip())
+
+
+@cache
+def petsc_variable(name: str) -> list[str]:
+    """Unlike pkg-config's flags, these cover the packages that some examples call directly."""
+    variables = (petsc_dir() / "lib/petsc/conf/petscvariables").read_text()
+    return next(line for line in variables.splitlines() if line.startswith(f"{name} =")).split()[2:]
 
 
 @cache
@@ -39,12 +42,14 @@ def compile_program(sources: Sequence[Path], folder: Path, flags: Sequence[str] 
     is_fortran = any(source.suffix in (".F", ".F90") for source in sources)
     compiler = [os.environ["MPIFORT"], "-ffree-line-length-none"] if is_fortran else [os.environ["MPICC"]]
     # PETSc's own headers do not pass every warning. gfortran finds modules through -I alone.
-    includes = [flag if is_fortran else f"-isystem{flag[2:]}" for flag in pkg_config("--cflags-only-I")]
-    libraries = [*pkg_config("--libs"), f"-Wl,-rpath,{pkg_config('--variable=libdir')[0]}", "-lm", "-lstdc++"]
+    includes = [
+        flag if is_fortran else flag.replace("-I", "-isystem", 1) for flag in petsc_variable("PETSC_CC_INCLUDES")
+    ]
+    libraries = [f"-Wl,--as-needed,-rpath,{petsc_dir() / 'lib'}", *petsc_variable("PETSC_WITH_EXTERNAL_LIB")]
     folder.mkdir(parents=True, exist_ok=True)
     program = folder / sources[0].stem
     command = [*compiler, *flags, *includes, *map(str, sources), "-o", str(program), *libraries]
-    compiled = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+    compiled = subprocess.run(command, cwd=folder, check=False, capture_output=True, text=True)
     if compiled.returncode:
         raise CompileError(compiled.stderr)
     return program
@@ -84,7 +89,7 @@ def launch(
 ) -> Outcome:
     """With the plugin, the report is on. A run that takes too long is stopped."""
     launcher = [os.environ["MPIEXEC"], "-n", str(ranks)] if ranks > 1 else []
-    command = [*launcher, *([TOOL, "run"] if plugin else []), *words]
+    command = [*launcher, *([str(TOOL), "run"] if plugin else []), *map(str, words)]
     # Open MPI processes that start together would otherwise share a session folder.
     with tempfile.TemporaryDirectory() as scratch:
         environment = {name: value for name, value in os.environ.items() if name != "PETSC_OPTIONS"}

@@ -106,13 +106,16 @@ static PetscErrorCode op_without_kernel(PetscSF sf) {
 }
 
 static PetscErrorCode tags_run_out(PetscSF sf) {
-  PetscCommCounter *counter;
-  int found;
-
   PetscFunctionBeginUser;
   PetscCall(PetscSFSetUp(sf));
+#if PETSC_VERSION_LT(3, 19, 0)
+  PetscCommCounter *counter;
+  int found;
   MPI_Comm_get_attr(PetscObjectComm((PetscObject)sf), Petsc_Counter_keyval, &counter, &found);
   counter->tag = 2;
+#else
+  PetscCall(PetscPrintf(PETSC_COMM_WORLD, "skipped\n"));
+#endif
   PetscCall(broadcast(sf, MPI_REPLACE, MPI_REPLACE));
   PetscFunctionReturn(0);
 }
