@@ -76,7 +76,7 @@ fn sections() -> impl Iterator<Item = String> {
     );
     let forests = format!(
         "forests: {} made, {} operations, {} bytes within the rank, \
-         {} messages of {} bytes through shared memory, {} of {} bytes through MPI",
+         {} messages of {} bytes through shared memory, {} messages of {} bytes through MPI",
         FORESTS.events(),
         EXCHANGES.events(),
         EXCHANGES.bytes(),

@@ -31,7 +31,7 @@ prepare_petsc() {
         install_missing_packages
     fi
     if grep -q PETSC_USE_64BIT_INDICES "$petsc/include/petscconf.h"; then int64=ON; fi
-    PETSC_DIR=$petsc PETSC_ARCH='' install_product -DSFPACK_PETSC=ON -DSFPACK_INT64=$int64
+    install_product -DSFPACK_PETSC=ON -DPETSC_DIR="$petsc" -DPETSC_ARCH= -DSFPACK_INT64=$int64
     SFPACK_WORK=$CARGO_TARGET_DIR/petsc-$(cksum <<<"$petsc" | cut -d' ' -f1)
     export SFPACK_WORK
     mkdir -p -- "$SFPACK_WORK"

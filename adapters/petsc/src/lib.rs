@@ -27,6 +27,7 @@ enum Obstacle {
     Mismatch(String),
 }
 
+static RANK: OnceLock<c_int> = OnceLock::new();
 static ADAPTER: OnceLock<Result<&Adapter, Obstacle>> = OnceLock::new();
 
 /// `PetscInitialize` calls this on every rank, each time that it runs.
@@ -41,10 +42,11 @@ extern "C" fn PetscDLLibraryRegister_sfpack_petsc() -> c_int {
 
 fn start() -> Result<&'static Adapter, Obstacle> {
     let petsc = Petsc::find();
+    let rank = *RANK.get_or_init(|| petsc.as_ref().and_then(Petsc::rank).unwrap_or(0));
     let hidden = || Obstacle::Mismatch("this program's PETSc is not a shared library".into());
     let adapter = petsc.as_ref().ok_or_else(hidden).and_then(load);
     if let Err(Obstacle::Mismatch(reason)) = &adapter
-        && petsc.is_none_or(|petsc| petsc.is_first_rank())
+        && rank == 0
     {
         host::say(format_args!("sfpack: {reason}. The program continues on PETSc's own star forests."));
     }
@@ -68,9 +70,11 @@ fn load(petsc: &Petsc) -> Result<&'static Adapter, Obstacle> {
     let folder = host::private_folder();
     let file = folder.join(format!("{identity}.so"));
     if !file.exists() {
+        let built = adapters_in(&folder);
+        let width = if identity.contains("int64") { ", and -DSFPACK_INT64=ON" } else { "" };
         return Err(Obstacle::Mismatch(format!(
-            "this program runs {identity}, but the plugin was built for {}; build sfpack again with this program's PETSc and MPI",
-            adapters_in(&folder),
+            "this program runs {identity}, but the plugin was built for {built}; \
+             build sfpack again with this program's PETSc and MPI{width}"
         )));
     }
     // SAFETY: the file's name says that it is for this MPI.
@@ -98,5 +102,6 @@ extern "C" fn report() {
         }
         None => return,
     };
-    host::say(format_args!("sfpack's PETSc plugin in process {}: {summary}", std::process::id()));
+    let (process, rank) = (std::process::id(), RANK.get().unwrap_or(&0));
+    host::say(format_args!("sfpack's PETSc plugin in process {process}, rank {rank}: {summary}"));
 }

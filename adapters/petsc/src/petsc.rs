@@ -72,9 +72,9 @@ impl Petsc {
         Some(format!("petsc-{major}.{minor}.{patch}-{scalar}-{precision}-int{}-{mpi}", index_bytes * 8))
     }
 
-    /// Whether this is the first rank of `PETSC_COMM_WORLD`.
-    pub fn is_first_rank(&self) -> bool {
+    /// This process's rank in `PETSC_COMM_WORLD`.
+    pub fn rank(&self) -> Option<c_int> {
         // SAFETY: an `int`, which PetscInitialize has set.
-        host::address(&self.0, c"PetscGlobalRank").is_none_or(|rank| unsafe { *rank.cast::<c_int>() } == 0)
+        host::address(&self.0, c"PetscGlobalRank").map(|rank| unsafe { *rank.cast() })
     }
 }

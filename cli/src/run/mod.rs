@@ -25,6 +25,8 @@ pub fn run(options: &Options) -> ExitCode {
             Ok(options) => drop(command.env(petsc_options::VARIABLE, options)),
             Err(error) => eprintln!("sfpack: running without the PETSc plugin: {error}"),
         }
+    } else if std::env::var_os("SFPACK_REPORT").is_some_and(|value| value == "1") {
+        eprintln!("sfpack: this install has no PETSc plugin");
     }
     let error = command.args(arguments).exec();
     eprintln!("sfpack: cannot run {}: {error}", program.display());
