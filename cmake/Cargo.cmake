@@ -15,7 +15,7 @@ set(SFPACK_CARGO_DIR "${PROJECT_BINARY_DIR}/cargo" CACHE PATH "Where cargo build
 
 add_custom_target(sfpack_libraries ALL)
 set(sfpack_library_dir "${PROJECT_BINARY_DIR}/lib")
-file(MAKE_DIRECTORY "${sfpack_library_dir}")
+file(MAKE_DIRECTORY "${sfpack_library_dir}/sfpack")
 
 # Sets sfpack_target_dir and sfpack_cargo_environment.
 function(sfpack_prepare_cargo)

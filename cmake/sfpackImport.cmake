@@ -8,6 +8,10 @@ function(_sfpack_import_library target type file include_dir)
     INTERFACE_INCLUDE_DIRECTORIES "${include_dir}"
     INTERFACE_COMPILE_DEFINITIONS "${sfpack_definitions}")
   target_link_libraries(sfpack::${target} INTERFACE ${sfpack_mpi_targets} ${ARGN})
+  if(target STREQUAL "mpi")
+    # A Fortran program names none of its functions.
+    set_target_properties(sfpack::mpi PROPERTIES INTERFACE_LINK_OPTIONS LINKER:--no-as-needed)
+  endif()
   if(type STREQUAL "SHARED")
     cmake_path(GET file FILENAME soname)
     set_target_properties(sfpack::${target} PROPERTIES IMPORTED_SONAME "${soname}")

@@ -1,6 +1,7 @@
 //! Errors: one of PETSc's codes, and a message that names the cause.
 
 use std::fmt::Arguments;
+use std::sync::Once;
 
 use crate::kernel::UnknownLevel;
 
@@ -46,6 +47,17 @@ impl From<UnknownLevel> for Error {
     fn from(unknown: UnknownLevel) -> Self {
         error!(Wrong, "{unknown}")
     }
+}
+
+/// Keeps a panic from printing, unless `RUST_BACKTRACE` asks for that.
+#[inline(always)]
+pub fn silence_panics() {
+    static QUIET: Once = Once::new();
+    QUIET.call_once(|| {
+        if std::env::var_os("RUST_BACKTRACE").is_none() {
+            std::panic::set_hook(Box::new(|_| {}));
+        }
+    });
 }
 
 /// Makes an [`Error`] from a [`Code`] and a message.

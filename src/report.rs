@@ -1,12 +1,14 @@
 //! The summary that `SFPACK_REPORT=1` prints at exit.
 
 use std::io::Write;
+use std::sync::OnceLock;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 
 use crate::kernel::Level;
 
 static ENABLED: AtomicBool = AtomicBool::new(false);
+static ADAPTER_SECTION: OnceLock<fn() -> String> = OnceLock::new();
 
 pub static LINKS: Tally = Tally::new();
 pub static INDEX_PLANS: Tally = Tally::new();
@@ -32,7 +34,7 @@ impl Tally {
 
     #[inline(always)]
     pub fn add(&self, bytes: usize) {
-        if ENABLED.load(Relaxed) {
+        if is_enabled() {
             self.events.fetch_add(1, Relaxed);
             self.bytes.fetch_add(bytes as u64, Relaxed);
         }
@@ -45,6 +47,16 @@ impl Tally {
     fn bytes(&self) -> u64 {
         self.bytes.load(Relaxed)
     }
+}
+
+#[inline(always)]
+pub fn is_enabled() -> bool {
+    ENABLED.load(Relaxed)
+}
+
+/// For the one adapter that holds this copy of the library.
+pub fn add_section(section: fn() -> String) {
+    ADAPTER_SECTION.get_or_init(|| section);
 }
 
 #[used]
@@ -92,7 +104,7 @@ fn sections() -> impl Iterator<Item = String> {
 extern "C" fn print() {
     let level = Level::current().map_or("no".into(), |level| level.name().to_string_lossy());
     let mut text = format!("sfpack {} in process {}, {level} kernels\n", env!("CARGO_PKG_VERSION"), std::process::id());
-    sections().for_each(|line| text.extend(["  ", &line, "\n"]));
+    sections().chain(ADAPTER_SECTION.get().map(|section| section())).for_each(|line| text.extend(["  ", &line, "\n"]));
     // One write keeps the lines of several ranks apart. There is nobody to tell if it fails.
     let _ = std::io::stderr().write_all(text.as_bytes());
 }

@@ -19,7 +19,9 @@ pub fn run() -> Result<()> {
     writeln!(out, "MPI:             {}", mpi_name())?;
     writeln!(out, "instruction set: {instruction_set}")?;
     writeln!(out, "index width:     {} bits", PetscInt::BITS)?;
-    let plugin = installed::library(installed::PETSC_PLUGIN);
-    writeln!(out, "PETSc plugin:    {}", plugin.map_or("not built".into(), |file| file.display().to_string()))?;
+    for (label, name) in [("MPI preload: ", installed::MPI_PRELOAD), ("PETSc plugin:", installed::PETSC_PLUGIN)] {
+        let file = installed::library(name).map(|file| file.display().to_string());
+        writeln!(out, "{label}    {}", file.as_deref().unwrap_or("not built"))?;
+    }
     Ok(())
 }

@@ -18,7 +18,7 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(name = "sfpack", version)]
 enum Command {
-    /// Run an already compiled PETSc program on sfpack: mpirun -n 4 sfpack run ./app
+    /// Run an already compiled MPI or PETSc program on sfpack: mpirun -n 4 sfpack run ./app
     Run(run::Options),
     /// Print the version, the MPI, the instruction set and the index width
     Info,

@@ -4,10 +4,9 @@ use std::any::Any;
 use std::cell::RefCell;
 use std::ffi::{CString, c_char};
 use std::panic::{self, AssertUnwindSafe};
-use std::sync::Once;
 
 use super::types::PetscErrorCode;
-use crate::error::{Error, Result, error};
+use crate::error::{Error, Result, error, silence_panics};
 use crate::memory::OutOfMemory;
 
 thread_local! {
@@ -17,12 +16,7 @@ thread_local! {
 /// Runs the `body` of the exported `function`.
 #[inline(always)]
 pub fn fence(function: &str, body: impl FnOnce() -> Result) -> PetscErrorCode {
-    static QUIET: Once = Once::new();
-    QUIET.call_once(|| {
-        if std::env::var_os("RUST_BACKTRACE").is_none() {
-            panic::set_hook(Box::new(|_| {}));
-        }
-    });
+    silence_panics();
     match panic::catch_unwind(AssertUnwindSafe(body)) {
         Ok(Ok(())) => 0,
         Ok(Err(error)) => record(function, error),

@@ -32,6 +32,12 @@ struct Named {
 unsafe extern "C" {
     safe fn sfpack_shim_named(handle: MPI_Datatype) -> Option<&'static Named>;
     safe static sfpack_shim_byte: MPI_Datatype;
+    safe static sfpack_shim_packed: MPI_Datatype;
+}
+
+#[inline]
+pub fn packed_handle() -> MPI_Datatype {
+    sfpack_shim_packed
 }
 
 pub fn byte_handle() -> MPI_Datatype {

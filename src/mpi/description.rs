@@ -183,6 +183,21 @@ impl Description {
     }
 }
 
+/// What MPI says of a valid type without being asked for its contents.
+pub struct Sketch {
+    pub size: usize,
+    /// Of its outermost constructor.
+    pub arguments: usize,
+    /// Whether it is predefined, and fills its extent.
+    pub is_plain: bool,
+}
+
+pub fn sketch(handle: MPI_Datatype) -> Result<Sketch> {
+    let (envelope, (size, _, extent)) = (Envelope::of(handle)?, measure(handle)?);
+    let is_plain = envelope.combiner.is_predefined() && size as isize == extent;
+    Ok(Sketch { size, arguments: envelope.arguments(), is_plain })
+}
+
 /// The size, lower bound and extent that MPI reports.
 fn measure(handle: MPI_Datatype) -> Result<(usize, isize, isize)> {
     let (mut size, mut lower_bound, mut extent) = (0, 0, 0);

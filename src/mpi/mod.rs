@@ -17,11 +17,11 @@ mod request;
 mod runtime;
 
 pub use attribute::{at_finalize, new_key};
-pub use basic::{Basic, byte_handle};
+pub use basic::{Basic, byte_handle, packed_handle};
 pub use comm::Comm;
 pub use contents::{free, null_handle, unwrap};
-pub use datatype::Datatype;
-pub use description::{Description, Element};
+pub use datatype::{Datatype, passing_unit};
+pub use description::{Description, Element, sketch};
 pub use mpi_sys::{MPI_Comm, MPI_Datatype, MPI_Op};
 pub use registry::int64_couple;
 pub use request::{Address, Request, Requests, Transfer, ensure_length};
@@ -34,6 +34,12 @@ use crate::kernel::Op;
 unsafe extern "C" {
     safe static sfpack_shim_ops: [MPI_Op; Op::ALL.len()];
     safe static sfpack_shim_inert_ops: [MPI_Op; 2];
+    safe static sfpack_shim_in_place: *mut u8;
+}
+
+/// `MPI_IN_PLACE`.
+pub fn in_place() -> *mut u8 {
+    sfpack_shim_in_place
 }
 
 #[inline]
@@ -60,6 +66,12 @@ pub fn known_op(handle: MPI_Op) -> Result<Op> {
 
 /// A datatype handle as a number: an address in Open MPI, and an `int` in MPICH.
 #[inline(always)]
-fn key_of(handle: MPI_Datatype) -> usize {
+pub fn key_of(handle: MPI_Datatype) -> usize {
     handle.0 as usize
+}
+
+/// Spreads handles over a power of two of `sets`.
+#[inline(always)]
+pub fn set_of(handle: MPI_Datatype, sets: usize) -> usize {
+    key_of(handle).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (usize::BITS - sets.ilog2())
 }

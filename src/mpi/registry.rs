@@ -14,11 +14,11 @@ use mpi_sys::MPI_Comm;
 
 use super::attribute::{at_finalize, never_copy};
 use super::contents::{Envelope, ensure_usable, null_handle};
-use super::{Datatype, Description, MPI_Datatype, call, ensure_running, key_of};
+use super::{Datatype, Description, MPI_Datatype, call, ensure_running, key_of, set_of};
 use crate::error::{Result, ensure};
 
 const WAYS: usize = 4;
-const SETS: usize = 256;
+const SETS: usize = 1024;
 const EMPTY: usize = 0;
 /// Marks a slot that is being filled. No handle has this value.
 const CLAIMED: usize = 1;
@@ -37,8 +37,8 @@ static TABLE: [Set; SETS] =
         SETS];
 
 #[inline(always)]
-fn slots(key: usize) -> &'static [Slot; WAYS] {
-    &TABLE[key.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (usize::BITS - SETS.ilog2())].0
+fn slots(handle: MPI_Datatype) -> &'static [Slot; WAYS] {
+    &TABLE[set_of(handle, SETS)].0
 }
 
 enum Phase {
@@ -71,7 +71,7 @@ impl Datatype {
     pub fn with<T>(handle: MPI_Datatype, body: impl FnOnce(&Arc<Self>) -> Result<T>) -> Result<T> {
         let key = key_of(handle);
         let (borrowed, owned);
-        body(match slots(key).iter().find(|slot| slot.key.load(Acquire) == key && key > CLAIMED) {
+        body(match slots(handle).iter().find(|slot| slot.key.load(Acquire) == key && key > CLAIMED) {
             Some(slot) => {
                 // SAFETY: the attribute or the list of predefined types holds this reference for as
                 // long as the handle lives, and we do not give it up.
@@ -161,7 +161,7 @@ impl Registry {
             std::mem::forget(datatype.clone());
         }
         let claim = |slot: &&Slot| slot.key.compare_exchange(EMPTY, CLAIMED, Acquire, Relaxed).is_ok();
-        if let Some(slot) = slots(key).iter().find(claim) {
+        if let Some(slot) = slots(handle).iter().find(claim) {
             slot.datatype.store(pointer, Relaxed);
             slot.key.store(key, Release);
         }
@@ -175,7 +175,7 @@ impl Registry {
 /// `value` is the attribute that [`Registry::add`] set on `handle`.
 unsafe extern "C" fn forget(handle: MPI_Datatype, _: c_int, value: *mut c_void, _: *mut c_void) -> c_int {
     let key = key_of(handle);
-    for slot in slots(key) {
+    for slot in slots(handle) {
         let _ = slot.key.compare_exchange(key, EMPTY, Release, Relaxed);
     }
     // SAFETY: by the contract, this is the attribute's own reference.

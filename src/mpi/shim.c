@@ -127,7 +127,8 @@ const struct named *sfpack_shim_named(MPI_Datatype handle) {
   return NULL;
 }
 
-const MPI_Datatype sfpack_shim_byte = MPI_BYTE;
+const MPI_Datatype sfpack_shim_byte = MPI_BYTE, sfpack_shim_packed = MPI_PACKED;
+void *const sfpack_shim_in_place = MPI_IN_PLACE;
 
 /* In the order of Op in operation.rs. */
 const MPI_Op sfpack_shim_ops[13] = {MPI_REPLACE, MPI_SUM,  MPI_PROD, MPI_MAX,  MPI_MIN,    MPI_LAND,  MPI_LOR,

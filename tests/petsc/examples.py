@@ -53,9 +53,9 @@ def is_met(requirement: str) -> bool:
 
 
 def can_run(test: dict[str, Any]) -> bool:
-    """Leaves out custom commands, and whatever would use the network."""
+    """Leaves out custom commands, whatever would use the network, and -info, which tells of the plugin's loading."""
     is_plain = not any(key in test for key in ("TODO", "SKIP", "command", "env"))
-    is_local = not re.search(r"://|socket", test.get("args", ""))
+    is_local = not re.search(r"://|socket|-info\b", test.get("args", ""))
     return is_plain and is_local and all(map(is_met, test.get("requires", "").split()))
 
 

@@ -4,13 +4,17 @@
 //! into a program that has another. So each is a small loader on top of this crate, and opens the code that was
 //! built for the program's own libraries only once it has recognised them.
 
+mod load_watch;
+
 use std::ffi::{CStr, OsStr, c_int, c_void};
 use std::io::Write;
+use std::mem::ManuallyDrop;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 pub use libloading::os::unix::Library;
 use libloading::os::unix::{RTLD_GLOBAL, RTLD_LAZY, RTLD_LOCAL, RTLD_NOW};
+pub use load_watch::LoadWatch;
 
 /// The address of a symbol in a library or its dependencies.
 pub fn address(library: &Library, symbol: &CStr) -> Option<*mut c_void> {
@@ -19,7 +23,8 @@ pub fn address(library: &Library, symbol: &CStr) -> Option<*mut c_void> {
 }
 
 /// The file that holds the code or data at `address`.
-fn file_at(address: *mut c_void) -> Option<PathBuf> {
+#[expect(clippy::not_unsafe_ptr_arg_deref, reason = "the address is only compared")]
+pub fn file_at(address: *mut c_void) -> Option<PathBuf> {
     // SAFETY: the struct is plain pointers, and a name that is set is a C string.
     unsafe {
         let mut info: libc::Dl_info = std::mem::zeroed();
@@ -34,7 +39,7 @@ unsafe fn path_of(name: *const libc::c_char) -> PathBuf {
     OsStr::from_bytes(unsafe { CStr::from_ptr(name) }.to_bytes()).into()
 }
 
-fn loaded_files() -> Vec<PathBuf> {
+pub fn loaded_files() -> Vec<PathBuf> {
     unsafe extern "C" fn note(object: *mut libc::dl_phdr_info, _: usize, files: *mut c_void) -> c_int {
         // SAFETY: the dynamic linker names each object, and `files` is the vector below.
         unsafe { (*files.cast::<Vec<PathBuf>>()).push(path_of((*object).dlpi_name)) };
@@ -55,6 +60,32 @@ fn reopen(file: &Path, scope: c_int) -> Option<Library> {
 pub fn find(symbol: &CStr) -> Option<Library> {
     let others = std::iter::once_with(loaded_files).flatten().filter_map(|file| reopen(&file, RTLD_LOCAL));
     std::iter::once(Library::this()).chain(others).find(|library| address(library, symbol).is_some())
+}
+
+/// Whether `address` lies in the library that holds this code.
+pub fn is_own(address: *mut c_void) -> bool {
+    file_at(address) == file_at(is_own as *mut c_void)
+}
+
+/// The definition of `symbol` that the program would use without this library, or null.
+pub fn next(symbol: &CStr) -> *mut c_void {
+    // SAFETY: a C string.
+    let global = unsafe { libc::dlsym(libc::RTLD_NEXT, symbol.as_ptr()) };
+    if !global.is_null() {
+        return global;
+    }
+    let mut private = loaded_files().into_iter().filter_map(|file| address(&reopen(&file, RTLD_LOCAL)?, symbol));
+    private.find(|&address| !is_own(address)).unwrap_or_default()
+}
+
+/// The address of a symbol in a loaded file, which then stays loaded.
+pub fn pinned_address(file: &Path, symbol: &CStr) -> Option<*mut c_void> {
+    address(&ManuallyDrop::new(reopen(file, RTLD_LOCAL)?), symbol)
+}
+
+/// The library that itself defines `symbol`, whatever stands in front of its other functions.
+pub fn definer(symbol: &CStr) -> Option<Library> {
+    reopen(&file_at(address(&find(symbol)?, symbol)?)?, RTLD_LOCAL)
 }
 
 /// Lets code that is loaded later use the library that defines `symbol`.

@@ -12,6 +12,7 @@ use sfpack::capi::type_moves::{sfpack_plan_pack, sfpack_plan_pack_range, sfpack_
 use sfpack::capi::type_plan::sfpack_plan;
 
 use super::buffers::Buffers;
+use super::calls::Calls;
 use super::datatype::{Datatype, handle_of, int};
 use super::hand::HandLoops;
 use super::mode::{HAND, MEMCPY, MPI, Mode, SFPACK, Suite};
@@ -20,12 +21,25 @@ use super::sizes::{Step, format_size};
 use super::timing::Contender;
 use super::walk::Walk;
 use crate::library::{Plan, check};
+use crate::session::Ranks;
 
 /// Bytes beyond a result that must stay as they are.
 const MARGIN: usize = 256;
 
 type Whole<Data, Packed> = unsafe extern "C" fn(sfpack_plan, Data, i64, Packed, i64, *mut i64) -> c_int;
 type Part = unsafe extern "C" fn(sfpack_plan, *const c_void, i64, *mut c_void, i64, i64) -> c_int;
+
+/// The preload has planned a type by this use.
+const PRELOAD_USES: usize = 12;
+
+/// Where the contests take place.
+#[derive(Clone, Copy)]
+pub struct Field {
+    pub ranks: Ranks,
+    pub own: Calls,
+    /// If sfpack is timed through these, in place of its own calls.
+    pub preloaded: Option<Calls>,
+}
 
 /// Data in the message's layout.
 struct Side {
@@ -51,6 +65,7 @@ impl Side {
 
 /// Each pointer has room for the message's data or stream, as its name says, and [`MARGIN`] more.
 pub struct Contest<'a> {
+    field: Field,
     walk: &'a Walk,
     count: usize,
     pub bytes: usize,
@@ -65,7 +80,7 @@ pub struct Contest<'a> {
 }
 
 impl<'a> Contest<'a> {
-    pub fn new(message: &Message, walk: &'a Walk, buffers: &'a mut Buffers) -> Result<Self> {
+    pub fn new(message: &Message, walk: &'a Walk, buffers: &'a mut Buffers, field: Field) -> Result<Self> {
         let (bytes, span) = (walk.packed_bytes(), walk.span());
         let [source, target] =
             [&mut buffers.source, &mut buffers.target].map(|buffer| buffer.first(span + MARGIN).as_mut_ptr());
@@ -75,7 +90,19 @@ impl<'a> Contest<'a> {
         let (source, target) =
             (Side::new(message, source.cast(), &relative)?, Side::new(message, target.cast(), &relative)?);
         let expected = buffers.expected.first(span + MARGIN);
-        Ok(Self { walk, count: message.count, bytes, source, target, relative, stream, packed, received, expected })
+        Ok(Self {
+            field,
+            walk,
+            count: message.count,
+            bytes,
+            source,
+            target,
+            relative,
+            stream,
+            packed,
+            received,
+            expected,
+        })
     }
 
     pub fn layout(&self) -> Result<String> {
@@ -89,18 +116,24 @@ impl<'a> Contest<'a> {
         hand: Option<(&'a HandLoops, Step)>,
         segments: &[usize],
     ) -> Result<Vec<Contender<'_>>> {
-        let mut contenders = match mode {
-            Mode::Pack => vec![Contender::new(SFPACK, self.pack()), Contender::new(MPI, self.mpi_pack())],
-            Mode::Unpack => {
-                vec![Contender::new(SFPACK, self.unpack(self.stream)), Contender::new(MPI, self.mpi_unpack())]
-            }
-            Mode::Pipeline => {
+        let mut contenders = match (mode, self.field.preloaded) {
+            (Mode::Pipeline, _) => {
                 let cut = segments.iter().filter(|&&segment| segment < self.bytes);
                 let cut = cut.map(|&segment| Contender::new(format_size(segment), self.pack_in_segments(segment)));
                 [Contender::new(SFPACK, self.pack())].into_iter().chain(cut).collect()
             }
-            _ => vec![Contender::new(SFPACK, self.send_packed(mode)), Contender::new(MPI, self.send_typed(mode))],
+            (_, Some(preloaded)) => {
+                let contender = self.by_mpi(SFPACK, mode, preloaded);
+                (contender.run)(PRELOAD_USES);
+                vec![contender]
+            }
+            (Mode::Pack, None) => vec![Contender::new(SFPACK, self.pack())],
+            (Mode::Unpack, None) => vec![Contender::new(SFPACK, self.unpack(self.stream))],
+            (_, None) => vec![Contender::new(SFPACK, self.send_packed(mode))],
         };
+        if mode != Mode::Pipeline {
+            contenders.push(self.by_mpi(MPI, mode, self.field.own));
+        }
         let (packs, local) = (mode == Mode::Pack, mode.suite() == Suite::Local);
         let (data, stream) = if packs { (self.source.start, self.packed) } else { (self.target.start, self.stream) };
         if let Some((loops, step)) = hand.filter(|_| local) {
@@ -182,56 +215,30 @@ impl<'a> Contest<'a> {
         }
     }
 
-    fn mpi_pack(&self) -> impl Fn() -> c_int {
-        let (datatype, data, packed) = (self.relative.handle, self.source.start, self.packed);
-        let (count, bytes) = (int(self.count), int(self.bytes));
+    fn by_mpi(&self, name: &str, mode: Mode, calls: Calls) -> Contender<'_> {
+        let (datatype, count, bytes) = (self.relative.handle, int(self.count), int(self.bytes));
+        let (source, target, stream, packed) = (self.source.start, self.target.start, self.stream, self.packed);
+        let (ranks, sides) =
+            (self.field.ranks, [&self.source, &self.target].map(|side| (side.base, side.datatype.handle)));
         // SAFETY: the struct's invariant.
-        move || unsafe { MPI_Pack(data, count, datatype, packed, bytes, &mut 0, RSMPI_COMM_SELF) }
-    }
-
-    fn mpi_unpack(&self) -> impl Fn() -> c_int {
-        let (datatype, data, stream) = (self.relative.handle, self.target.start, self.stream);
-        let (count, bytes) = (int(self.count), int(self.bytes));
-        // SAFETY: the struct's invariant.
-        move || unsafe { MPI_Unpack(stream, bytes, &mut 0, data, count, datatype, RSMPI_COMM_SELF) }
-    }
-
-    fn send_typed(&self, order: Mode) -> impl Fn() -> c_int {
-        let [from, to] = [&self.source, &self.target].map(|side| (side.base, side.datatype.handle));
-        let count = int(self.count);
-        // SAFETY: the struct's invariant.
-        move || unsafe { send_to_self(order, from, to, count) }
+        unsafe {
+            let comm = RSMPI_COMM_SELF;
+            match mode {
+                Mode::Pack => {
+                    Contender::new(name, move || (calls.pack)(source, count, datatype, packed, bytes, &mut 0, comm))
+                }
+                Mode::Unpack => {
+                    Contender::new(name, move || (calls.unpack)(stream, bytes, &mut 0, target, count, datatype, comm))
+                }
+                _ => Contender::new(name, move || calls.exchange(mode, ranks, sides, count)),
+            }
+        }
     }
 
     fn send_packed(&self, order: Mode) -> impl Fn() -> c_int {
-        let [from, to] = [self.packed, self.received].map(|buffer| (buffer, handle_of(Basic::Byte)));
-        let (pack, unpack, bytes) = (self.pack(), self.unpack(self.received), int(self.bytes));
+        let sides = [self.packed, self.received].map(|buffer| (buffer, handle_of(Basic::Byte)));
+        let (pack, unpack, bytes, field) = (self.pack(), self.unpack(self.received), int(self.bytes), self.field);
         // SAFETY: the struct's invariant.
-        move || pack() | unsafe { send_to_self(order, from, to, bytes) } | unpack()
-    }
-}
-
-/// # Safety
-/// Each buffer holds `count` of its datatype.
-unsafe fn send_to_self(
-    order: Mode,
-    from: (*mut c_void, MPI_Datatype),
-    to: (*mut c_void, MPI_Datatype),
-    count: c_int,
-) -> c_int {
-    // SAFETY: by the contract. Every request is complete on return.
-    unsafe {
-        let (comm, status) = (RSMPI_COMM_SELF, RSMPI_STATUS_IGNORE);
-        let mut requests = [RSMPI_REQUEST_NULL; 2];
-        let (first, second) = (requests.as_mut_ptr(), requests.as_mut_ptr().add(1));
-        let isend = |request| MPI_Isend(from.0, count, from.1, 0, 0, comm, request);
-        let irecv = |request| MPI_Irecv(to.0, count, to.1, 0, 0, comm, request);
-        match order {
-            Mode::IsendRecv => isend(first) | MPI_Recv(to.0, count, to.1, 0, 0, comm, status) | MPI_Wait(first, status),
-            Mode::IrecvSend => irecv(first) | MPI_Send(from.0, count, from.1, 0, 0, comm) | MPI_Wait(first, status),
-            Mode::IsendIrecv => isend(first) | irecv(second) | MPI_Waitall(2, first, RSMPI_STATUSES_IGNORE),
-            Mode::IrecvIsend => irecv(first) | isend(second) | MPI_Waitall(2, first, RSMPI_STATUSES_IGNORE),
-            Mode::Pack | Mode::Unpack | Mode::Pipeline => unreachable!("not an order of messages"),
-        }
+        move || pack() | unsafe { field.own.exchange(order, field.ranks, sides, bytes) } | unpack()
     }
 }

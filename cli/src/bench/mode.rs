@@ -18,6 +18,7 @@ pub enum Mode {
     IrecvSend,
     IsendIrecv,
     IrecvIsend,
+    PingPong,
 }
 
 /// Modes that share their contenders, and are averaged together.
@@ -51,7 +52,7 @@ impl Suite {
         match self {
             Self::Local => "Pack and unpack: sfpack's speed over each peer's",
             Self::Pipeline => "Pipelined pack: the speed in segments over that in one piece",
-            Self::Messages => "Send to self: the speed of sfpack and MPI_BYTE over that of MPI with the datatype",
+            Self::Messages => "Messages: the speed with sfpack over that of the MPI with the datatype",
         }
     }
 }

@@ -17,6 +17,9 @@ pub struct Options {
     /// Only these, at every size. By default pack and unpack run at every size, and the others at every fourth
     #[arg(long = "mode", value_name = "MODE", value_delimiter = ',')]
     modes: Vec<Mode>,
+    /// Time sfpack through MPI's own names, on one rank or two: [mpirun -n 2] sfpack run sfpack bench --preload
+    #[arg(long)]
+    pub preload: bool,
     /// Packed bytes: one of 1K, 2K, 4K ... 16M, or LOW:HIGH. Each size is drawn up to a quarter larger
     #[arg(long, default_value = "1K:20M", value_parser = parse_steps)]
     size: RangeInclusive<Step>,
@@ -62,11 +65,17 @@ impl Options {
     }
 
     /// The modes of the case with this number at one size. Unless they are named, the costly ones take turns.
-    pub fn modes(&self, case: usize, step: Step) -> Vec<Mode> {
+    pub fn modes(&self, case: usize, step: Step, ranks: i32) -> Vec<Mode> {
+        let applies = |mode: &Mode| match mode {
+            Mode::Pack | Mode::Unpack => ranks == 1,
+            Mode::Pipeline => !self.preload,
+            Mode::PingPong => ranks == 2,
+            _ => true,
+        };
         let wanted = |&mode: &Mode| match self.modes[..] {
             [] => mode.suite() == Suite::Local || (case + step.0 + mode as usize).is_multiple_of(4),
             _ => self.modes.contains(&mode),
         };
-        Mode::value_variants().iter().copied().filter(wanted).collect()
+        Mode::value_variants().iter().copied().filter(applies).filter(wanted).collect()
     }
 }

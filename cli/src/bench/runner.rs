@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 
 use super::buffers::Buffers;
 use super::cases::Case;
-use super::contest::Contest;
+use super::contest::{Contest, Field};
 use super::counters::Counters;
 use super::hand::HandLoops;
 use super::mode::Mode;
@@ -37,6 +37,7 @@ impl<'a> Workload<'a> {
 
 pub struct Runner<'a> {
     segments: &'a [usize],
+    pub field: Field,
     buffers: Buffers,
     pub counters: Counters,
     /// By the name of their case.
@@ -44,8 +45,8 @@ pub struct Runner<'a> {
 }
 
 impl<'a> Runner<'a> {
-    pub fn new(segments: &'a [usize]) -> Self {
-        Self { segments, buffers: Buffers::new(), counters: Counters::open(), hand_loops: HashMap::new() }
+    pub fn new(segments: &'a [usize], field: Field) -> Self {
+        Self { segments, field, buffers: Buffers::new(), counters: Counters::open(), hand_loops: HashMap::new() }
     }
 
     /// Adds the hand loop to the contenders of these workloads.
@@ -58,7 +59,7 @@ impl<'a> Runner<'a> {
     /// It leaves out the pipelined pack of a message that no segment size would cut.
     pub fn measure(&mut self, workload: &Workload, modes: &[Mode], budget: Duration) -> Result<Vec<Measurement>> {
         let Workload { case, step, ref message, ref walk } = *workload;
-        let contest = Contest::new(message, walk, &mut self.buffers)?;
+        let contest = Contest::new(message, walk, &mut self.buffers, self.field)?;
         let hand = self.hand_loops.get(&case.name).map(|loops| (loops, step));
         let mut measurements = Vec::new();
         for &mode in modes {
@@ -68,11 +69,14 @@ impl<'a> Runner<'a> {
             if contenders.len() == 1 {
                 continue;
             }
-            let entries = race(&contenders, budget).into_iter().zip(&contenders).map(|(timing, contender)| Entry {
-                contender: contender.name.clone(),
-                counts: self.counters.count(contender, calls_per_trial(timing.seconds / COUNTED_TRIALS)),
-                timing,
-            });
+            let entries =
+                race(&contenders, budget, self.field.ranks).into_iter().zip(&contenders).map(|(timing, contender)| {
+                    Entry {
+                        contender: contender.name.clone(),
+                        counts: self.counters.count(contender, calls_per_trial(timing.seconds / COUNTED_TRIALS)),
+                        timing,
+                    }
+                });
             let (case, bytes, layout) = (case.name.clone(), contest.bytes, contest.layout()?);
             measurements.push(Measurement { case, mode, step, bytes, layout, entries: entries.collect() });
         }

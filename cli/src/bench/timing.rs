@@ -3,6 +3,8 @@
 use std::ffi::c_int;
 use std::time::{Duration, Instant};
 
+use crate::session::Ranks;
+
 /// A trial repeats its call for about this many seconds, which hides the clock's own cost.
 const TRIAL_SECONDS: f64 = 25e-6;
 const FEWEST_TRIALS: usize = 4;
@@ -18,12 +20,12 @@ impl<'a> Contender<'a> {
         Self { name: name.into(), run: Box::new(move |calls| (0..calls).fold(0, |code, _| code | call())) }
     }
 
-    /// Seconds per call, after calls that warm the caches. The last cache takes more than one to refill.
-    fn trial(&self, calls: usize) -> f64 {
+    /// Seconds per call on the slower rank, after calls that warm the caches. The last cache takes more than one to refill.
+    fn trial(&self, calls: usize, ranks: Ranks) -> f64 {
         (self.run)(2);
         let start = Instant::now();
         (self.run)(calls);
-        start.elapsed().as_secs_f64() / calls as f64
+        ranks.largest(start.elapsed().as_secs_f64()) / calls as f64
     }
 }
 
@@ -52,16 +54,18 @@ pub fn calls_per_trial(seconds: f64) -> usize {
 }
 
 /// Runs rounds of one trial each, until `budget` is spent.
-pub fn race(contenders: &[Contender], budget: Duration) -> Vec<Timing> {
+pub fn race(contenders: &[Contender], budget: Duration, ranks: Ranks) -> Vec<Timing> {
     let start = Instant::now();
     let mut trials = vec![Vec::new(); contenders.len()];
     let mut calls = vec![1; contenders.len()];
     let (mut order, mut rng) = (Vec::from_iter(0..contenders.len()), fastrand::Rng::with_seed(0));
-    while trials.iter().any(|kept| kept.len() < FEWEST_TRIALS) || start.elapsed() < budget {
+    while trials.iter().any(|kept| kept.len() < FEWEST_TRIALS)
+        || ranks.largest(start.elapsed().as_secs_f64()) < budget.as_secs_f64()
+    {
         // Nobody may always follow the same contender, whose traces stay in the last cache.
         rng.shuffle(&mut order);
         for &at in &order {
-            let seconds = contenders[at].trial(calls[at]);
+            let seconds = contenders[at].trial(calls[at], ranks);
             let enough = calls_per_trial(seconds);
             if 2 * calls[at] > enough {
                 trials[at].push(seconds);
