@@ -7,7 +7,8 @@ import sys
 import time
 
 from examples import ROOT
-from toolchain import WORK, compile_program, launch
+from launcher import WORK
+from toolchain import compile_program, launch
 
 PROGRAMS = {
     "multigrid": (

@@ -37,7 +37,7 @@ function(sfpack_examine_petsc package)
     try_compile(sfpack_petsc_compiles "${folder}" "${folder}/probe.c" CMAKE_FLAGS "-DINCLUDE_DIRECTORIES=${includes}"
                 OUTPUT_VARIABLE output)
     if(NOT sfpack_petsc_compiles)
-      string(REGEX MATCH "error[^\n]*" error "${output}")
+      string(REGEX MATCH "error: [^\n]*" error "${output}")
       set(problem "${found} does not compile with the MPI of ${MPI_C_COMPILER} (${error})")
     endif()
   endif()

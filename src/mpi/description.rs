@@ -32,6 +32,8 @@ pub struct Description {
     pub(super) children: Vec<Arc<Description>>,
     pub element: Element,
     pub alignment: usize,
+    /// The sizes of the narrowest and the widest scalar. A pair counts as its members.
+    pub widths: (usize, usize),
     /// These three are MPI's own figures.
     pub size: usize,
     pub lower_bound: isize,
@@ -123,8 +125,19 @@ impl Description {
         let (size, lower_bound, extent) = measure(handle)?;
         let arguments = std::mem::take(&mut contents.arguments);
         let (element, alignment) = (Element::None, 1);
-        let mut new = Self { combiner, arguments, children, element, alignment, size, lower_bound, extent, weight };
+        let widths = children
+            .iter()
+            .fold((usize::MAX, 0), |(low, high), child| (low.min(child.widths.0), high.max(child.widths.1)));
+        let mut new =
+            Self { combiner, arguments, children, element, alignment, widths, size, lower_bound, extent, weight };
         (new.element, new.alignment) = new.summarise(handle)?;
+        if let Some(basic) = new.basic() {
+            let [a, b] = basic
+                .members
+                .as_deref()
+                .map_or([basic.size; 2], |members| members.each_ref().map(|member| member.1.size));
+            new.widths = (a.min(b), a.max(b));
+        }
         Ok(Arc::new(new))
     }
 

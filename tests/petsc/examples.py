@@ -11,7 +11,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from toolchain import WORK, compile_program, petsc_dir, petsc_macros
+from launcher import WORK
+from toolchain import compile_program, petsc_dir, petsc_macros
 
 # A folder with PETSc's config/ and src/.
 ROOT = Path(os.environ.get("PETSC_EXAMPLES") or petsc_dir() / "share/petsc/examples")

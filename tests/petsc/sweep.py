@@ -13,7 +13,8 @@ from enum import Enum
 from pathlib import Path
 
 from examples import Case, Example, find_examples
-from toolchain import CompileError, Outcome, launch
+from launcher import CompileError, Outcome
+from toolchain import launch
 
 # Assembly otherwise adds values in the order of their arrival.
 OPTIONS = "-nox -nox_warning -options_left 0 -matstash_legacy -matstash_reproduce"

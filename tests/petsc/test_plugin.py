@@ -9,12 +9,12 @@ from functools import cache
 from pathlib import Path
 
 from examples import ROOT, find_examples
+from launcher import PREFIX, TOOL, WARNINGS, WORK, build
 from sweep import Verdict, sweep
-from toolchain import TOOL, WORK, compile_program, launch, petsc_dir
+from toolchain import compile_program, launch, petsc_dir
 
 PROGRAMS = Path(__file__).resolve().parent / "programs"
-WARNINGS = ["-Wall", "-Wextra", "-Werror"]
-PLUGIN = next(TOOL.resolve().parent.parent.glob("lib*/libsfpack_petsc.so"))
+PLUGIN = PREFIX / "lib/libsfpack_petsc.so"
 
 
 @cache
@@ -24,9 +24,11 @@ def program(name):
 
 @cache
 def disguise(name):
-    library = WORK / f"lib{name.lower()}.so"
-    subprocess.check_call(["cc", "-shared", "-fPIC", *WARNINGS, f"-D{name}", PROGRAMS / "disguise.c", "-o", library])
-    return str(library)
+    return str(
+        build(
+            ["cc", "-shared", "-fPIC", *WARNINGS, f"-D{name}", PROGRAMS / "disguise.c"], WORK / f"lib{name.lower()}.so"
+        )
+    )
 
 
 class PluginTest(unittest.TestCase):
@@ -122,7 +124,7 @@ class Loading(PluginTest):
 
     def test_an_install_that_was_moved_to_a_path_with_a_space(self):
         with tempfile.TemporaryDirectory(suffix=" x") as folder:
-            shutil.copytree(PLUGIN.parent.parent, folder, symlinks=True, dirs_exist_ok=True)
+            shutil.copytree(PREFIX, folder, symlinks=True, dirs_exist_ok=True)
             words = [Path(folder, "bin", TOOL.name), "run", program("remap")]
             self.assertGreater(self.passing(words, plugin=False, variables={"SFPACK_REPORT": "1"}).carried, 0)
 

@@ -32,6 +32,17 @@ pub fn is_plain(handle: MPI_Datatype) -> bool {
     types::state(handle) == PLAIN
 }
 
+/// UCX cuts a message of bytes anywhere, and the receiver may be the MPI with a datatype. Open MPI then overruns a
+/// buffer on a scalar of over 16 bytes, and MPICH 4.0 fails on any scalar that is cut. Like any contiguous send,
+/// ours is safe there if its scalars are of one size, up to 8 bytes.
+#[inline(always)]
+fn may_travel_as_bytes(datatype: &Datatype) -> bool {
+    const IS_MPICH_4: bool =
+        matches!(env!("SFPACK_MPI_FAMILY").as_bytes(), b"mpich") && env!("SFPACK_MPI_STANDARD").as_bytes()[0] < b'5';
+    let (narrowest, widest) = datatype.description().widths;
+    if IS_MPICH_4 { narrowest == widest && widest <= 8 } else { widest <= 16 }
+}
+
 impl Data {
     #[inline(always)]
     pub fn new(base: *mut u8, count: impl Count, handle: MPI_Datatype) -> Self {
@@ -72,11 +83,14 @@ impl Data {
             return Err(Reason::Invalid);
         }
         let bytes = count * unit.size();
-        if !policy::is_faster(what, unit, bytes) {
+        if !policy::is_faster(what, unit, count, bytes) {
             return Err(Reason::NoGain);
         }
         if !datatype.has_bounds_of_mpi(self.handle) {
             return Err(Reason::Disputed);
+        }
+        if what == Use::Send && !may_travel_as_bytes(datatype) {
+            return Err(Reason::FragileReceiver);
         }
         gpu::ensure_host(self.base, || unit.reach(&(0..count as isize))).map(|()| bytes)
     }

@@ -15,6 +15,15 @@ const ARGUMENT_BYTES: u64 = 256;
 /// Even the longest description is planned after about this many uses.
 const MOST_USES: u64 = 8;
 
+/// Up to this size, data and its packed copy stay in a core's own cache.
+const CACHED_BYTES: usize = 512 << 10;
+/// The MPI copies blocks of this mean length as fast as we do.
+const LONG_BLOCK: usize = 1024;
+/// Below this mean length, the MPI's cost for each block outweighs another pass through memory.
+const SHORT_BLOCK: usize = 64;
+/// A message with fewer blocks does not repay its staging.
+const FEWEST_BLOCKS: usize = 32;
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Use {
     Pack,
@@ -42,7 +51,15 @@ pub fn price(bytes: u64, arguments: u64) -> u64 {
 
 /// Whether `count` units, which have `bytes` in all, are worth taking over.
 #[inline(always)]
-pub fn is_faster(what: Use, unit: &Unit, bytes: usize) -> bool {
-    let _ = (what, unit, bytes);
-    TAKES_ALL.load(Relaxed)
+pub fn is_faster(what: Use, unit: &Unit, count: usize, bytes: usize) -> bool {
+    let blocks = count * unit.stream().layout().runs();
+    let has_blocks_under = |length: usize| bytes < blocks.saturating_mul(length);
+    let gains = match what {
+        Use::Pack | Use::Unpack => bytes <= CACHED_BYTES || has_blocks_under(LONG_BLOCK),
+        // Staging adds a copy at each end, and keeps packing from overlapping the transfer.
+        Use::Send | Use::Receive => {
+            blocks >= FEWEST_BLOCKS && has_blocks_under(if bytes <= CACHED_BYTES { LONG_BLOCK } else { SHORT_BLOCK })
+        }
+    };
+    gains || TAKES_ALL.load(Relaxed)
 }
