@@ -31,6 +31,12 @@ impl Datatype {
         self.unit.get_or_init(compile).as_ref().map_err(Clone::clone)
     }
 
+    /// The plan, if it has been made.
+    #[inline(always)]
+    pub fn made_unit(&self) -> Option<&Arc<Unit>> {
+        self.unit.get()?.as_ref().ok()
+    }
+
     /// Whether the plan has the true bounds that MPI reports for `handle`, which stands for this. Where it does not,
     /// the MPI has departed from the type map.
     #[inline]

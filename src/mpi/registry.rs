@@ -41,6 +41,13 @@ fn slots(handle: MPI_Datatype) -> &'static [Slot; WAYS] {
     &TABLE[set_of(handle, SETS)].0
 }
 
+#[inline(always)]
+fn in_table(handle: MPI_Datatype) -> Option<*const Datatype> {
+    let key = key_of(handle);
+    let slot = slots(handle).iter().find(|slot| slot.key.load(Acquire) == key && key > CLAIMED);
+    slot.map(|slot| slot.datatype.load(Relaxed).cast_const())
+}
+
 enum Phase {
     Unused,
     Open {
@@ -66,16 +73,24 @@ fn registry() -> MutexGuard<'static, Registry> {
 }
 
 impl Datatype {
+    /// What `handle` stands for, if the table has it.
+    ///
+    /// # Safety
+    /// The handle outlives `'a`.
+    #[inline(always)]
+    pub unsafe fn known<'a>(handle: MPI_Datatype) -> Option<&'a Self> {
+        // SAFETY: the attribute or the list of predefined types holds a reference for as long as the handle lives.
+        in_table(handle).map(|datatype| unsafe { &*datatype })
+    }
+
     /// Calls `body` on what `handle` stands for.
     #[inline(always)]
     pub fn with<T>(handle: MPI_Datatype, body: impl FnOnce(&Arc<Self>) -> Result<T>) -> Result<T> {
-        let key = key_of(handle);
         let (borrowed, owned);
-        body(match slots(handle).iter().find(|slot| slot.key.load(Acquire) == key && key > CLAIMED) {
-            Some(slot) => {
-                // SAFETY: the attribute or the list of predefined types holds this reference for as
-                // long as the handle lives, and we do not give it up.
-                borrowed = ManuallyDrop::new(unsafe { Arc::from_raw(slot.datatype.load(Relaxed)) });
+        body(match in_table(handle) {
+            Some(datatype) => {
+                // SAFETY: as in `known`, and we do not give that reference up.
+                borrowed = ManuallyDrop::new(unsafe { Arc::from_raw(datatype) });
                 &borrowed
             }
             None => {

@@ -30,7 +30,7 @@ type Whole<Data, Packed> = unsafe extern "C" fn(sfpack_plan, Data, i64, Packed, 
 type Part = unsafe extern "C" fn(sfpack_plan, *const c_void, i64, *mut c_void, i64, i64) -> c_int;
 
 /// The preload has planned a type by this use.
-const PRELOAD_USES: usize = 12;
+const PRELOAD_USES: usize = 32;
 
 /// Where the contests take place.
 #[derive(Clone, Copy)]

@@ -76,7 +76,7 @@ program bindings
 contains
 
   subroutine move(from, to)
-    integer, asynchronous :: from(*), to(*)
+    integer, asynchronous :: from(1), to(1)
     HANDLE(MPI_Request) :: requests(2)
     STATUSES(statuses)
     integer :: packed(room), position, place, done, places(2)

@@ -24,7 +24,7 @@ static inline void ripen(void *data, int count, MPI_Datatype type) {
   int size;
   MPI_Pack_size(count, type, MPI_COMM_SELF, &size);
   char *packed = malloc((size_t)size + 1);
-  for (int use = 0; use < 12; use++) MPI_Pack(data, count, type, packed, size, &(int){0}, MPI_COMM_SELF);
+  for (int use = 0; use < 24; use++) MPI_Pack(data, count, type, packed, size, &(int){0}, MPI_COMM_SELF);
   free(packed);
 }
 

@@ -6,7 +6,7 @@
 #include "check.h"
 
 /* Every other int of an array: the longer message takes a rendezvous. */
-enum { SHORT = 200, LONG = 100000, UNTOUCHED = -7 };
+enum { SHORT = 600, LONG = 100000, UNTOUCHED = -7 };
 
 static int rank;
 static MPI_Comm comm;
@@ -98,7 +98,8 @@ static void truncation(int n) {
     MPI_Wait(&requests[0], MPI_STATUS_IGNORE);
     expect(good, n, 1, n);
     while (arrived < n && cut[2 * arrived] != UNTOUCHED) arrived++;
-    printf("%d of a long message\n", arrived);
+    /* For a long one, MPICH 5 goes by its protocol. */
+    if (n == SHORT) printf("%d of a long message\n", arrived);
     expect(cut, 8 * n, 2, arrived);
   }
 }
@@ -236,7 +237,7 @@ static void mistakes(int n) {
   MPI_Comm_set_errhandler(MPI_COMM_WORLD, handler);
   MPI_Comm_set_errhandler(MPI_COMM_SELF, handler);
   MPI_Type_vector(n, 1, 2, MPI_INT, &uncommitted);
-  for (int use = 0; use < 12; use++) *code = MPI_Pack(values, 1, uncommitted, packed, size, &(int){0}, comm);
+  for (int use = 0; use < 24; use++) *code = MPI_Pack(values, 1, uncommitted, packed, size, &(int){0}, comm);
   *++code = MPI_Pack(values, n, alternate, packed, size, &position, comm);
   *++code = MPI_Pack(values, -1, alternate, packed, size, &position, comm);
   *++code = MPI_Pack(values, n, alternate, packed, size, NULL, comm);
@@ -245,7 +246,10 @@ static void mistakes(int n) {
   *++code = MPI_Isend(values, n, alternate, 0, -5, comm, &request);
   *++code = MPI_Irecv(values, n, alternate, 5, 0, comm, &request);
   *++code = MPI_Recv(values, n, MPI_DATATYPE_NULL, 0, 0, comm, MPI_STATUS_IGNORE);
-  *++code = MPI_Send(NULL, n, alternate, 0, 0, comm);
+  MPI_Status stale;
+  MPI_Status_set_elements(&stale, MPI_INT, n);
+  MPI_Status_set_cancelled(&stale, 0);
+  *++code = MPI_Recv(values, n, alternate, 5, 0, comm, &stale);
   for (int *at = codes; at <= code && !rank; at++) printf("class %d\n", class_of(*at));
   if (!rank) printf("%d handled, position %d\n", handled, position);
   expect(values, n, 0, n);
@@ -282,7 +286,7 @@ static void absolute_addresses(int n) {
   for (int i = 0; i < 2; i++) MPI_Get_address(arrays[i], &addresses[i]);
   MPI_Type_create_hindexed_block(2, n, addresses, alternate, &type);
   MPI_Type_commit(&type);
-  for (int use = 0; use < 8; use++) {
+  for (int use = 0; use < 24; use++) {
     for (int i = 0; i < n && !rank; i++) arrays[0][2 * i] = arrays[1][2 * i] = 0;
     if (rank) MPI_Send(MPI_BOTTOM, 1, type, 0, 0, comm);
     else MPI_Recv(MPI_BOTTOM, 1, type, 1, 0, comm, MPI_STATUS_IGNORE);

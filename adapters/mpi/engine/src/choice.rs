@@ -4,9 +4,10 @@ use std::ffi::c_int;
 use std::sync::Arc;
 
 use mpi_sys::MPI_Datatype;
+use sfpack::kernel::Kernels;
 use sfpack::layout::MAX_BYTES;
 use sfpack::mpi::{self, Datatype};
-use sfpack::plan::Unit;
+use sfpack::plan::{Sides, Unit};
 
 use crate::policy::{self, Use};
 use crate::report::{self, Reason};
@@ -24,6 +25,70 @@ pub struct Data {
     pub base: *mut u8,
     pub count: i64,
     pub handle: MPI_Datatype,
+}
+
+/// Data that is worth taking over, with its plan and its packed length.
+#[derive(Clone, Copy)]
+pub struct Job<'a> {
+    pub data: Data,
+    pub unit: &'a Arc<Unit>,
+    pub bytes: usize,
+}
+
+impl Job<'_> {
+    /// Counts the call as ours, or as the MPI's after all.
+    #[inline(always)]
+    pub fn note<T>(self, outcome: Result<T, Reason>) -> Option<T> {
+        report::note(self.unit, self.data.count, outcome.as_ref().err().copied());
+        outcome.ok()
+    }
+
+    /// Applies `kernels` to the first `bytes` of the stream at `packed`.
+    ///
+    /// # Safety
+    /// The data and that much of the stream are valid and apart.
+    #[inline(always)]
+    pub unsafe fn run(self, kernels: &Kernels, packed: *mut u8, bytes: usize) {
+        let (stream, sides, count) =
+            (self.unit.stream(), Sides { data: self.data.base, packed }, self.data.count as usize);
+        // SAFETY: by the contract.
+        unsafe {
+            if bytes == self.bytes {
+                stream.run(kernels, sides, count)
+            } else {
+                stream.run_range(kernels, sides, count, 0..bytes)
+            }
+        }
+    }
+}
+
+/// The type with its plan, once that is due. It takes the parts of a [`Data`], which so stays in registers.
+///
+/// # Safety
+/// The handle outlives `'a`.
+#[inline(never)]
+unsafe fn plan<'a>(base: *mut u8, count: i64, handle: MPI_Datatype, state: u64) -> Option<&'a Datatype> {
+    let data = Data { base, count, handle };
+    if state != RIPE && !data.ripen(state) {
+        return None;
+    }
+    let planned = attempt(|| Datatype::of(handle).and_then(|datatype| datatype.unit().map(drop).map(|()| datatype)));
+    // The other reference is the handle's. Once MPI_Finalize has begun, it gets none.
+    let Some(datatype) = planned.filter(|datatype| Arc::strong_count(datatype) > 1) else {
+        report::note_unplanned(data, Reason::Unplannable);
+        leave_for_good(handle);
+        return None;
+    };
+    // SAFETY: by the contract.
+    Some(unsafe { &*Arc::as_ptr(&datatype) })
+}
+
+/// The report keeps counting such a type.
+#[cold]
+fn leave_for_good(handle: MPI_Datatype) {
+    if !sfpack::report::is_enabled() {
+        types::set_state(handle, PLAIN);
+    }
 }
 
 /// Whether the MPI gets every call with this type, and nothing need be noted.
@@ -49,23 +114,27 @@ impl Data {
         Self { base, count: count.into(), handle }
     }
 
-    /// Calls `take` with the plan and the packed length, if the call should be ours. `take` may still decline,
-    /// with nothing done. After `None`, the caller passes the call on, and then tells [`passed_on`](Self::passed_on).
+    /// The work, if the call should be ours. The caller tells [`Job::note`] what comes of it. After `None`, it passes
+    /// the call on, and then tells [`passed_on`](Self::passed_on).
+    ///
+    /// # Safety
+    /// The job is not used once the type may have been freed.
     #[inline(always)]
-    pub fn take<T>(self, what: Use, take: impl FnOnce(&Arc<Unit>, usize) -> Result<T, Reason>) -> Option<T> {
-        let state = types::state(self.handle);
-        if self.count <= 0 || state == 0 || state == PLAIN || (state != RIPE && !self.ripen(state)) {
+    pub unsafe fn job<'a>(self, what: Use) -> Option<Job<'a>> {
+        let (Self { base, count, handle }, state) = (self, types::state(self.handle));
+        if count <= 0 || state == 0 || state == PLAIN {
             return None;
         }
-        let outcome = attempt(|| {
-            Datatype::with(self.handle, |datatype| {
-                let unit = datatype.unit()?;
-                let outcome = self.vet(what, datatype, unit).and_then(|bytes| take(unit, bytes));
-                report::note(unit, self.count, outcome.as_ref().err().copied());
-                Ok(outcome)
-            })
-        });
-        outcome.unwrap_or_else(|| self.give_up()).ok()
+        // SAFETY: by the contract.
+        let datatype = unsafe {
+            match Datatype::known(handle).filter(|datatype| state == RIPE && datatype.made_unit().is_some()) {
+                Some(datatype) => datatype,
+                None => plan(base, count, handle, state)?,
+            }
+        };
+        let unit = datatype.made_unit()?;
+        let vetted = self.vet(what, datatype, unit).inspect_err(|&reason| report::note(unit, count, Some(reason)));
+        vetted.ok().map(|bytes| Job { data: self, unit, bytes })
     }
 
     /// The packed length, if the data is valid, on the host, and worth it.
@@ -74,7 +143,7 @@ impl Data {
         let count = self.count as usize;
         if unit.stream().is_contiguous(count) {
             if unit.stream().is_contiguous(2) {
-                self.leave_for_good();
+                leave_for_good(self.handle);
             }
             return Err(Reason::Contiguous);
         }
@@ -95,25 +164,9 @@ impl Data {
         gpu::ensure_host(self.base, || unit.reach(&(0..count as isize))).map(|()| bytes)
     }
 
-    /// The report keeps counting such a type.
-    #[cold]
-    fn leave_for_good(self) {
-        if !sfpack::report::is_enabled() {
-            types::set_state(self.handle, PLAIN);
-        }
-    }
-
-    #[cold]
-    fn give_up<T>(self) -> Result<T, Reason> {
-        report::note_unplanned(self, Reason::Unplannable);
-        self.leave_for_good();
-        Err(Reason::Unplannable)
-    }
-
     /// Adds this call to the `credit` of a type that the MPI has accepted, and says whether a plan is due.
-    #[inline(never)]
     fn ripen(self, credit: u64) -> bool {
-        let Some(sketch) = attempt(|| mpi::sketch(self.handle)) else { return self.give_up::<()>().is_ok() };
+        let Some(sketch) = attempt(|| mpi::sketch(self.handle)) else { return true };
         let bytes = (sketch.size as u64).saturating_mul(self.count as u64).min(MAX_BYTES as u64);
         let credit = credit + policy::credit(bytes);
         let is_due = credit >= policy::price(bytes, sketch.arguments as u64);
@@ -138,7 +191,7 @@ impl Data {
     pub fn passed_on(self, code: c_int) {
         if code == 0 && self.count > 0 && types::state(self.handle) == 0 {
             types::set_state(self.handle, policy::credit(0));
-            report::note_first_use(self);
+            report::note_first_use(self.base, self.count, self.handle);
         }
     }
 }

@@ -1,7 +1,8 @@
 //! The hooks behind `libsfpack_mpi.so`. A call that we take over is packed or unpacked by a plan. A message is
 //! *staged*: it travels as `MPI_PACKED`, which matches any datatype at the other end.
 //!
-//! Hooks call the MPI outside any guard against panics, since an error handler may throw through them.
+//! Whatever can fail, as planning and allocating can, runs in [`attempt`]. The MPI is called outside it, since an
+//! error handler may throw through a hook.
 
 mod choice;
 mod gpu;
@@ -15,6 +16,9 @@ mod types;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Mutex, MutexGuard, PoisonError};
+
+/// A lock for a few instructions that never call the MPI. It takes one atomic operation, where a `Mutex` takes two.
+type Brief<T> = spin::mutex::SpinMutex<T, spin::Yield>;
 
 /// Gives `None` where the library fails or runs out of memory, and the call then goes to the MPI.
 #[inline(always)]

@@ -124,7 +124,7 @@ pub unsafe fn adopt(request: MPI_Request, staged: Staged) {
         HAS_RECEIVES.store(true, Relaxed);
         return poll_receives();
     };
-    let (Envelope { rank, tag, comm }, base, mut request) = (posting.envelope, landing.data.base, request);
+    let (Envelope { rank, tag, comm }, base, mut request) = (posting.envelope, landing.job().data.base, request);
     // SAFETY: by the contract. The new receive has the bytes of the program's own, in their order.
     unsafe {
         let (mut status, mut is_cancelled) = (zeroed(), 0);
@@ -142,8 +142,8 @@ pub unsafe fn adopt(request: MPI_Request, staged: Staged) {
 /// A datatype for the program's data, which may have freed its own.
 fn bytes_of(landing: &Landing) -> Option<MPI_Datatype> {
     let (lengths, offsets) = attempt(|| {
-        let stream = landing.unit.stream();
-        let runs = Layout::repeat(landing.data.count as usize, stream.extent(), stream.layout().clone()).to_runs();
+        let (stream, count) = (landing.job().unit.stream(), landing.job().data.count);
+        let runs = Layout::repeat(count as usize, stream.extent(), stream.layout().clone()).to_runs();
         let lengths = memory::collect(runs.iter().map(|run| run.len as c_int));
         Ok((lengths, memory::collect(runs.iter().map(|run| run.offset as MPI_Aint))))
     })?;

@@ -4,14 +4,13 @@
 //! the MPI can give the handle to another thread the moment that it is done.
 
 use std::collections::HashMap;
-use std::sync::Mutex;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 
 use mpi_sys::{MPI_Request, MPI_Status};
 use rustc_hash::FxBuildHasher;
 
-use crate::lock;
+use crate::Brief;
 use crate::orphans::Posting;
 use crate::staging::{Landing, Staging};
 
@@ -20,7 +19,7 @@ pub enum Staged {
     Receive(Landing, Posting),
 }
 
-static TABLE: Mutex<HashMap<usize, Staged, FxBuildHasher>> = Mutex::new(HashMap::with_hasher(FxBuildHasher));
+static TABLE: Brief<HashMap<usize, Staged, FxBuildHasher>> = Brief::new(HashMap::with_hasher(FxBuildHasher));
 /// The length of the table, for a look without the lock.
 static LENGTH: AtomicUsize = AtomicUsize::new(0);
 static IS_ALLOWED: AtomicBool = AtomicBool::new(false);
@@ -40,22 +39,22 @@ pub fn is_empty() -> bool {
     LENGTH.load(Relaxed) == 0
 }
 
-#[inline]
+#[inline(always)]
 fn with_table<T>(body: impl FnOnce(&mut HashMap<usize, Staged, FxBuildHasher>) -> T) -> T {
-    let mut table = lock(&TABLE);
+    let mut table = TABLE.lock();
     let result = body(&mut table);
     LENGTH.store(table.len(), Relaxed);
     result
 }
 
 /// Sends that finish at once share one handle. An entry that this replaces is such a send, and so is done.
-#[inline]
+#[inline(always)]
 pub fn insert(request: MPI_Request, staged: Staged) {
     drop(with_table(|table| table.insert(request.0 as usize, staged)));
 }
 
 /// Hands `found` each staged one among `requests`, with its index.
-#[inline]
+#[inline(always)]
 pub fn take(requests: &[MPI_Request], mut found: impl FnMut(usize, Staged)) {
     with_table(|table| {
         for (index, request) in requests.iter().enumerate() {
@@ -70,7 +69,7 @@ pub fn take(requests: &[MPI_Request], mut found: impl FnMut(usize, Staged)) {
 }
 
 pub fn note_cancel(request: MPI_Request) {
-    if let Some(Staged::Receive(_, posting)) = lock(&TABLE).get_mut(&(request.0 as usize)) {
+    if let Some(Staged::Receive(_, posting)) = TABLE.lock().get_mut(&(request.0 as usize)) {
         posting.is_cancelled = true;
     }
 }

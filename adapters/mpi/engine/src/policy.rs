@@ -8,7 +8,7 @@ use sfpack::plan::Unit;
 static TAKES_ALL: AtomicBool = AtomicBool::new(false);
 
 /// A call costs the MPI about as much as this many more bytes.
-const CALL_BYTES: u64 = 16 << 10;
+const CALL_BYTES: u64 = 4 << 10;
 /// A plan costs about as much as the MPI takes for this many bytes, and more for each argument of the constructor.
 const PLAN_BYTES: u64 = 64 << 10;
 const ARGUMENT_BYTES: u64 = 256;
@@ -21,8 +21,10 @@ const CACHED_BYTES: usize = 512 << 10;
 const LONG_BLOCK: usize = 1024;
 /// Below this mean length, the MPI's cost for each block outweighs another pass through memory.
 const SHORT_BLOCK: usize = 64;
-/// A message with fewer blocks does not repay its staging.
-const FEWEST_BLOCKS: usize = 32;
+/// A message repays its staging from this many blocks on, or from this many bytes in a few.
+const MANY_BLOCKS: usize = 128;
+const FEWEST_BYTES: usize = 1024;
+const FEWEST_BLOCKS: usize = 16;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Use {
@@ -58,7 +60,8 @@ pub fn is_faster(what: Use, unit: &Unit, count: usize, bytes: usize) -> bool {
         Use::Pack | Use::Unpack => bytes <= CACHED_BYTES || has_blocks_under(LONG_BLOCK),
         // Staging adds a copy at each end, and keeps packing from overlapping the transfer.
         Use::Send | Use::Receive => {
-            blocks >= FEWEST_BLOCKS && has_blocks_under(if bytes <= CACHED_BYTES { LONG_BLOCK } else { SHORT_BLOCK })
+            let is_enough = blocks >= MANY_BLOCKS || (blocks >= FEWEST_BLOCKS && bytes >= FEWEST_BYTES);
+            is_enough && has_blocks_under(if bytes <= CACHED_BYTES { LONG_BLOCK } else { SHORT_BLOCK })
         }
     };
     gains || TAKES_ALL.load(Relaxed)

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::sync::Mutex;
 
-use mpi_sys::{PMPI_Query_thread, RSMPI_THREAD_MULTIPLE};
+use mpi_sys::{MPI_Datatype, PMPI_Query_thread, RSMPI_THREAD_MULTIPLE};
 use sfpack::mpi;
 use sfpack::plan::Unit;
 use sfpack::report::is_enabled;
@@ -102,11 +102,11 @@ pub fn note_accepted(data: Data, reason: Reason) {
 }
 
 /// Another thread may have freed the type while the call was waiting, so with threads this goes uncounted.
-pub fn note_first_use(data: Data) {
+pub fn note_first_use(base: *mut u8, count: i64, handle: MPI_Datatype) {
     let mut level = 0;
     // SAFETY: MPI is running.
     if is_enabled() && unsafe { PMPI_Query_thread(&mut level) == 0 && level != RSMPI_THREAD_MULTIPLE } {
-        note_accepted(data, Reason::Young);
+        note_accepted(Data { base, count, handle }, Reason::Young);
     }
 }
 

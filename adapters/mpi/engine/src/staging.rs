@@ -2,16 +2,16 @@
 
 use std::ffi::c_int;
 use std::mem::ManuallyDrop;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use mpi_sys::*;
 use sfpack::memory::Buffer;
 use sfpack::mpi::packed_handle;
-use sfpack::plan::{Sides, Unit};
+use sfpack::plan::Unit;
 
-use crate::choice::Data;
+use crate::choice::{Data, Job};
 use crate::report::Reason;
-use crate::{attempt, lock, orphans};
+use crate::{Brief, attempt, orphans};
 
 /// All buffers together, in use or not.
 const MOST_BYTES: usize = 128 << 20;
@@ -30,11 +30,15 @@ struct Block {
     start: *mut u8,
     capacity: usize,
     _memory: Buffer,
+    /// The length of the message, while the block is in use.
+    bytes: usize,
+    /// The program's data and its plan, while the block is a landing.
+    target: Option<(Data, Arc<Unit>)>,
     /// Receives with a gap, by their length. The oldest is first.
     forms: Vec<(usize, MPI_Datatype)>,
 }
 
-// SAFETY: a block owns its memory, and any thread may hold a handle.
+// SAFETY: a block owns its memory, and the program lends its data to whichever thread completes a receive.
 unsafe impl Send for Block {}
 
 #[expect(clippy::vec_box, reason = "a block changes hands in every call")]
@@ -44,28 +48,18 @@ struct Pool {
     allocated: usize,
 }
 
-static POOL: Mutex<Pool> = Mutex::new(Pool { idle: [const { Vec::new() }; _], allocated: 0 });
+static POOL: Brief<Pool> = Brief::new(Pool { idle: [const { Vec::new() }; _], allocated: 0 });
 
 /// Room for one packed message, which returns to the pool when dropped.
-pub struct Staging {
-    block: ManuallyDrop<Box<Block>>,
-    pub bytes: usize,
-}
+pub struct Staging(ManuallyDrop<Box<Block>>);
 
 /// A receive whose message lands in staging.
-pub struct Landing {
-    staging: Staging,
-    pub unit: Arc<Unit>,
-    pub data: Data,
-}
-
-// SAFETY: the data is the program's, which lends it to whichever thread completes the receive.
-unsafe impl Send for Landing {}
+pub struct Landing(Staging);
 
 /// Frees the idle blocks and their datatypes.
 pub fn release_idle() {
     let idle: Vec<_> = {
-        let mut pool = lock(&POOL);
+        let mut pool = POOL.lock();
         let idle: Vec<_> = pool.idle.iter_mut().flat_map(std::mem::take).collect();
         pool.allocated -= idle.iter().map(|block| block.capacity).sum::<usize>();
         idle
@@ -79,7 +73,7 @@ pub fn release_idle() {
 #[cold]
 fn new_block(capacity: usize) -> Option<Box<Block>> {
     let reserve = || {
-        let mut pool = lock(&POOL);
+        let mut pool = POOL.lock();
         (pool.allocated + capacity <= MOST_BYTES).then(|| pool.allocated += capacity)
     };
     orphans::finish_at_finalize()?;
@@ -90,40 +84,36 @@ fn new_block(capacity: usize) -> Option<Box<Block>> {
     })?;
     let mut memory = Buffer::default();
     let Some(start) = attempt(|| Ok(memory.reserve(capacity))) else {
-        lock(&POOL).allocated -= capacity;
+        POOL.lock().allocated -= capacity;
         return None;
     };
-    Some(Box::new(Block { start, capacity, _memory: memory, forms: Vec::new() }))
+    Some(Box::new(Block { start, capacity, _memory: memory, bytes: 0, target: None, forms: Vec::new() }))
 }
 
 impl Staging {
-    #[inline]
+    #[inline(always)]
     fn new(bytes: usize) -> Result<Self, Reason> {
         if bytes >= MOST_BYTES / 2 {
             return Err(Reason::NoRoom);
         }
         let capacity = (bytes + 1).next_power_of_two().max(SMALLEST_BUFFER);
-        let idle = lock(&POOL).idle[capacity.ilog2() as usize].pop();
-        let block = idle.or_else(|| new_block(capacity)).ok_or(Reason::NoRoom)?;
-        Ok(Self { block: ManuallyDrop::new(block), bytes })
+        let idle = POOL.lock().idle[capacity.ilog2() as usize].pop();
+        let mut block = idle.or_else(|| new_block(capacity)).ok_or(Reason::NoRoom)?;
+        block.bytes = bytes;
+        Ok(Self(ManuallyDrop::new(block)))
     }
 
-    /// The message of `data`, whose `bytes` are the stream of `unit`.
+    /// Also gives the arguments to send with.
     ///
     /// # Safety
-    /// The data is readable.
-    #[inline]
-    pub unsafe fn packed(data: Data, unit: &Unit, bytes: usize) -> Result<Self, Reason> {
-        let staging = Self::new(bytes)?;
-        let sides = Sides { data: data.base, packed: staging.block.start };
+    /// The job's data is readable.
+    #[inline(always)]
+    pub unsafe fn packed(job: Job) -> Result<(Self, Data), Reason> {
+        let staging = Self::new(job.bytes)?;
+        let base = staging.0.start;
         // SAFETY: by the contract, and the block has room.
-        unsafe { unit.stream().run(&unit.operations.pack, sides, data.count as usize) };
-        Ok(staging)
-    }
-
-    #[inline]
-    pub fn as_data(&self) -> Data {
-        Data { base: self.block.start, count: self.bytes as i64, handle: packed_handle() }
+        unsafe { job.run(&job.unit.operations.pack, base, job.bytes) };
+        Ok((staging, Data { base, count: job.bytes as i64, handle: packed_handle() }))
     }
 }
 
@@ -131,8 +121,9 @@ impl Drop for Staging {
     #[inline]
     fn drop(&mut self) {
         // SAFETY: this is its last use.
-        let block = unsafe { ManuallyDrop::take(&mut self.block) };
-        lock(&POOL).idle[block.capacity.ilog2() as usize].push(block);
+        let mut block = unsafe { ManuallyDrop::take(&mut self.0) };
+        block.target = None;
+        POOL.lock().idle[block.capacity.ilog2() as usize].push(block);
     }
 }
 
@@ -166,24 +157,31 @@ pub fn packed_runs(lengths: &[c_int], offsets: &[MPI_Aint]) -> Option<MPI_Dataty
 
 impl Landing {
     /// Also gives the arguments to receive with.
-    #[inline]
-    pub fn new(data: Data, unit: &Arc<Unit>, bytes: usize) -> Result<(Self, Data), Reason> {
+    #[inline(always)]
+    pub fn new(Job { data, unit, bytes }: Job) -> Result<(Self, Data), Reason> {
         if bytes <= CANARY.len() {
             return Err(Reason::NoGain);
         }
         let mut staging = Staging::new(bytes)?;
-        let mut wire = staging.as_data();
-        if NEEDS_GAP {
-            (wire.count, wire.handle) = (1, staging.block.form_with_gap(bytes).ok_or(Reason::NoRoom)?);
-        }
-        let landing = Self { staging, unit: unit.clone(), data };
+        let (count, handle) = match NEEDS_GAP {
+            true => (1, staging.0.form_with_gap(bytes).ok_or(Reason::NoRoom)?),
+            false => (bytes as i64, packed_handle()),
+        };
+        staging.0.target = Some((data, unit.clone()));
+        let (base, landing) = (staging.0.start, Self(staging));
         // SAFETY: it lies within the block.
         unsafe { landing.canary().write(CANARY) };
-        Ok((landing, wire))
+        Ok((landing, Data { base, count, handle }))
+    }
+
+    #[inline]
+    pub fn job(&self) -> Job<'_> {
+        let (data, unit) = self.0.0.target.as_ref().expect("a landing has one");
+        Job { data: *data, unit, bytes: self.0.0.bytes }
     }
 
     fn canary(&self) -> *mut [u8; 8] {
-        self.staging.block.start.wrapping_add(self.staging.bytes - 1 - CANARY.len()).cast()
+        self.0.0.start.wrapping_add(self.0.0.bytes - 1 - CANARY.len()).cast()
     }
 
     /// Unpacks what has arrived. `status` is that of the receive, if it succeeded.
@@ -192,7 +190,7 @@ impl Landing {
     /// The receive is complete, and the program's data is still writable.
     #[inline]
     pub unsafe fn deliver(self, status: Option<&MPI_Status>) {
-        let (start, bytes) = (self.staging.block.start, self.staging.bytes);
+        let (start, job @ Job { bytes, .. }) = (self.0.0.start, self.job());
         let (mut count, mut is_cancelled) = (-1, 0);
         // SAFETY: by the contract. At most `bytes` are read, which the MPI has written.
         unsafe {
@@ -209,8 +207,7 @@ impl Landing {
             if NEEDS_GAP && arrived == bytes {
                 *start.add(bytes - 1) = *start.add(bytes);
             }
-            let (sides, kernels) = (Sides { data: self.data.base, packed: start }, self.unit.operations.insert());
-            self.unit.stream().run_range(kernels, sides, self.data.count as usize, 0..arrived);
+            job.run(job.unit.operations.insert(), start, arrived);
         }
     }
 }

@@ -1,12 +1,15 @@
 //! Sends and receives. Each function's contract is that of the MPI's.
+//!
+//! MPICH 5 returns success after calling the program's own error handler. So a staged call counts as done only if it
+//! has also stored its request or status.
 
 use std::ffi::c_int;
-use std::mem::zeroed;
+use std::mem::{MaybeUninit, zeroed};
 
 use mpi_sys::*;
 
 use super::{Any, Status};
-use crate::choice::{Count, Data, is_plain};
+use crate::choice::{Count, Data, Job, is_plain};
 use crate::orphans::{self, Envelope};
 use crate::pending::{self, Staged};
 use crate::policy::Use;
@@ -28,24 +31,25 @@ struct Wire<C, T> {
 }
 
 impl<C: Count, T> Wire<C, T> {
-    /// `stage` gives the staging and the arguments for it.
     #[inline(always)]
-    fn new(
-        base: Any,
-        count: C,
-        handle: MPI_Datatype,
-        rank: c_int,
-        stage: impl FnOnce(Data) -> Option<(T, Data)>,
-    ) -> Self {
+    fn unstaged(base: Any, count: C, handle: MPI_Datatype, rank: c_int) -> Self {
         // SAFETY: a constant.
-        let has_peer = rank != unsafe { RSMPI_PROC_NULL };
-        match has_peer.then(|| stage(Data::new(base, count, handle))).flatten() {
-            // Staging is shorter than 2^31 bytes.
-            Some((staged, Data { base, count, handle })) => {
-                Self { base, count: (count as c_int).into(), handle, staged: Some(staged), has_peer }
-            }
-            None => Self { base, count, handle, staged: None, has_peer },
-        }
+        Self { base, count, handle, staged: None, has_peer: rank != unsafe { RSMPI_PROC_NULL } }
+    }
+
+    /// # Safety
+    /// As for [`Data::job`].
+    #[inline(always)]
+    unsafe fn job<'a>(&self, what: Use) -> Option<Job<'a>> {
+        // SAFETY: by the contract.
+        if self.has_peer { unsafe { Data::new(self.base, self.count, self.handle).job(what) } } else { None }
+    }
+
+    /// Takes the staging, if there is one, and the arguments for it. Its count fits an `int`.
+    #[inline(always)]
+    fn through(self, staging: Option<(T, Data)>) -> Self {
+        let Some((staged, Data { base, count, handle })) = staging else { return self };
+        Self { base, count: (count as c_int).into(), handle, staged: Some(staged), has_peer: true }
     }
 
     /// The staging, once the MPI has answered with `code`.
@@ -59,19 +63,37 @@ impl<C: Count, T> Wire<C, T> {
 }
 
 /// # Safety
-/// The data is readable.
+/// The data is readable, and its type lives until this returns.
 #[inline(always)]
-unsafe fn stage_send(data: Data, obstacle: Option<Reason>) -> Option<(Staging, Data)> {
+unsafe fn outgoing<C: Count>(
+    base: Any,
+    count: C,
+    handle: MPI_Datatype,
+    rank: c_int,
+    obstacle: Option<Reason>,
+) -> Wire<C, Staging> {
+    let wire = Wire::unstaged(base, count, handle, rank);
     // SAFETY: by the contract.
-    let staging = data
-        .take(Use::Send, |unit, bytes| obstacle.map_or_else(|| unsafe { Staging::packed(data, unit, bytes) }, Err))?;
-    let wire = staging.as_data();
-    Some((staging, wire))
+    unsafe {
+        let Some(job) = wire.job(Use::Send) else { return wire };
+        wire.through(job.note(if let Some(reason) = obstacle { Err(reason) } else { Staging::packed(job) }))
+    }
 }
 
+/// # Safety
+/// The type lives until this returns.
 #[inline(always)]
-fn stage_receive(data: Data, obstacle: Option<Reason>) -> Option<(Landing, Data)> {
-    data.take(Use::Receive, |unit, bytes| obstacle.map_or_else(|| Landing::new(data, unit, bytes), Err))
+unsafe fn incoming<C: Count>(
+    base: Any,
+    count: C,
+    handle: MPI_Datatype,
+    rank: c_int,
+    obstacle: Option<Reason>,
+) -> Wire<C, Landing> {
+    let wire = Wire::unstaged(base, count, handle, rank);
+    // SAFETY: by the contract.
+    let Some(job) = (unsafe { wire.job(Use::Receive) }) else { return wire };
+    wire.through(job.note(if let Some(reason) = obstacle { Err(reason) } else { Landing::new(job) }))
 }
 
 #[inline(always)]
@@ -85,6 +107,30 @@ fn apart(body: impl FnOnce() -> c_int) -> c_int {
     body()
 }
 
+/// Makes the nonblocking `call` on `wire`, and gives its staging if it has started.
+///
+/// # Safety
+/// As for `MPI_Isend`.
+#[inline(always)]
+unsafe fn start_on<C: Count, T>(
+    wire: Wire<C, T>,
+    request: *mut MPI_Request,
+    call: impl FnOnce(&Wire<C, T>) -> c_int,
+) -> (c_int, Option<T>) {
+    // SAFETY: by the contract. What the program had in its request is only kept, never looked at.
+    unsafe {
+        let place = request.cast::<MaybeUninit<MPI_Request>>();
+        let before =
+            (wire.staged.is_some() && !request.is_null()).then(|| place.replace(MaybeUninit::new(RSMPI_REQUEST_NULL)));
+        let code = call(&wire);
+        let has_started = before.is_some() && *request != RSMPI_REQUEST_NULL;
+        if let Some(before) = before.filter(|_| !has_started) {
+            *place = before;
+        }
+        (code, wire.settle(code).filter(|_| has_started && code == 0))
+    }
+}
+
 #[inline(always)]
 pub unsafe fn send<C: Count>(arguments: Send<C>, next: impl Fn(Send<C>) -> c_int) -> c_int {
     let (base, count, handle, rank, tag, comm) = arguments;
@@ -93,7 +139,7 @@ pub unsafe fn send<C: Count>(arguments: Send<C>, next: impl Fn(Send<C>) -> c_int
     }
     apart(move || {
         // SAFETY: by the contract.
-        let wire = Wire::new(base, count, handle, rank, |data| unsafe { stage_send(data, None) });
+        let wire = unsafe { outgoing(base, count, handle, rank, None) };
         let code = next((wire.base, wire.count, wire.handle, rank, tag, comm));
         wire.settle(code);
         code
@@ -106,11 +152,12 @@ pub unsafe fn start_send<C: Count>(arguments: Start<C>, next: impl Fn(Start<C>) 
     if is_plain(handle) {
         return next(arguments);
     }
-    // SAFETY: by the contract, and the MPI has stored a request if it succeeds.
+    // SAFETY: by the contract.
     apart(move || unsafe {
-        let wire = Wire::new(base, count, handle, rank, |data| stage_send(data, nonblocking_obstacle()));
-        let code = next((wire.base, wire.count, wire.handle, rank, tag, comm, request));
-        if let Some(staging) = wire.settle(code).filter(|_| code == 0) {
+        let wire = outgoing(base, count, handle, rank, nonblocking_obstacle());
+        let (code, started) =
+            start_on(wire, request, |wire| next((wire.base, wire.count, wire.handle, rank, tag, comm, request)));
+        if let Some(staging) = started {
             pending::insert(*request, Staged::Send(staging));
         }
         code
@@ -125,13 +172,14 @@ pub unsafe fn start_receive<C: Count>(arguments: Start<C>, next: impl Fn(Start<C
     if is_plain(handle) {
         return next(arguments);
     }
-    apart(move || {
+    // SAFETY: by the contract.
+    apart(move || unsafe {
         let obstacle = nonblocking_obstacle().or(orphans::program_frees_receives().then_some(Reason::FreedReceives));
-        let wire = Wire::new(base, count, handle, rank, |data| stage_receive(data, obstacle));
-        let code = next((wire.base, wire.count, wire.handle, rank, tag, comm, request));
-        if let Some(landing) = wire.settle(code).filter(|_| code == 0) {
-            // SAFETY: the MPI has stored a request.
-            pending::insert(unsafe { *request }, Staged::Receive(landing, envelope.posting()));
+        let wire = incoming(base, count, handle, rank, obstacle);
+        let (code, started) =
+            start_on(wire, request, |wire| next((wire.base, wire.count, wire.handle, rank, tag, comm, request)));
+        if let Some(landing) = started {
+            pending::insert(*request, Staged::Receive(landing, envelope.posting()));
         }
         code
     })
@@ -147,13 +195,21 @@ unsafe fn receive_on<C: Count>(
     status: Status,
     call: impl FnOnce(&Wire<C, Landing>, Status) -> c_int,
 ) -> c_int {
-    // SAFETY: by the contract. A status is plain integers, and a call that succeeds has filled it.
+    /// No message has this source.
+    const UNSET: c_int = c_int::MIN;
+    // SAFETY: by the contract. A status is plain integers.
     unsafe {
         let mut own = zeroed();
         let status = if wire.staged.is_some() && status == RSMPI_STATUS_IGNORE { &raw mut own } else { status };
+        let source = (wire.staged.is_some() && !status.is_null()).then(|| &raw mut (*status).MPI_SOURCE);
+        let before = source.map(|source| source.cast::<MaybeUninit<c_int>>().replace(MaybeUninit::new(UNSET)));
         let code = call(&wire, status);
+        let is_filled = source.is_some_and(|source| *source != UNSET);
+        if let Some((source, before)) = source.zip(before).filter(|_| !is_filled) {
+            *source.cast() = before;
+        }
         if let Some(landing) = wire.settle(code) {
-            landing.deliver((code == 0).then(|| &*status));
+            landing.deliver((code == 0 && is_filled).then(|| &*status));
         }
         code
     }
@@ -165,12 +221,10 @@ pub unsafe fn receive<C: Count>(arguments: Receive<C>, next: impl Fn(Receive<C>)
     if is_plain(handle) {
         return next(arguments);
     }
-    apart(move || {
-        let wire = Wire::new(base, count, handle, rank, |data| stage_receive(data, None));
-        // SAFETY: by the contract.
-        unsafe {
-            receive_on(wire, status, |wire, status| next((wire.base, wire.count, wire.handle, rank, tag, comm, status)))
-        }
+    // SAFETY: by the contract.
+    apart(move || unsafe {
+        let wire = incoming(base, count, handle, rank, None);
+        receive_on(wire, status, |wire, status| next((wire.base, wire.count, wire.handle, rank, tag, comm, status)))
     })
 }
 
@@ -182,8 +236,8 @@ pub unsafe fn send_receive<C: Count>(arguments: SendReceive<C>, next: impl Fn(Se
     }
     // SAFETY: by the contract.
     apart(move || unsafe {
-        let out = Wire::new(from, sent, from_type, to_rank, |data| stage_send(data, None));
-        let wire = Wire::new(to, room, to_type, from_rank, |data| stage_receive(data, None));
+        let out = outgoing(from, sent, from_type, to_rank, None);
+        let wire = incoming(to, room, to_type, from_rank, None);
         let code = receive_on(wire, status, |&Wire { base, count, handle, .. }, status| {
             next((
                 out.base, out.count, out.handle, to_rank, to_tag, base, count, handle, from_rank, from_tag, comm,

@@ -3,7 +3,6 @@
 use std::ffi::c_int;
 
 use mpi_sys::{MPI_Comm, MPI_Datatype, RSMPI_COMM_NULL};
-use sfpack::plan::Sides;
 
 use super::Any;
 use crate::choice::{Count, Data, is_plain};
@@ -38,21 +37,40 @@ unsafe fn run<C: Count>(
     if is_plain(data.handle) {
         return pass_on();
     }
-    // SAFETY: by the contract, and the stream has been found to fit.
-    let taken = data.take(what, |unit, bytes| unsafe {
-        let is_usable = !packed.is_null() && comm != RSMPI_COMM_NULL && comm.0 as usize != 0;
-        let start = position.as_ref().and_then(|&start| usize::try_from(start.into()).ok());
-        let start =
-            start.filter(|&start| is_usable && (start + bytes) as i128 <= room.into().into()).ok_or(Reason::Invalid)?;
-        gpu::ensure_host(packed, || start as i128..(start + bytes) as i128)?;
-        *position = C::try_from(start + bytes).map_err(|_| Reason::Invalid)?;
-        let kernels = if what == Use::Pack { &unit.operations.pack } else { unit.operations.insert() };
-        unit.stream().run(kernels, Sides { data: data.base, packed: packed.add(start) }, data.count as usize);
-        Ok(0)
-    });
-    taken.unwrap_or_else(|| {
-        let code = pass_on();
-        data.passed_on(code);
+    // SAFETY: by the contract. The type lives until we return, and the stream has been found to fit.
+    unsafe {
+        if let Some(job) = data.job(what)
+            && let Some(start) = job.note(claim(job.bytes, (packed, room, position, comm)))
+        {
+            let operations = job.unit.operations;
+            job.run(if what == Use::Pack { &operations.pack } else { operations.insert() }, start, job.bytes);
+            return 0;
+        }
+        let place = || position.as_ref().map(|&position| position.into());
+        let (before, code) = (place(), pass_on());
+        // MPICH 5 returns success after calling the program's own error handler.
+        if place() != before {
+            data.passed_on(code);
+        }
         code
-    })
+    }
+}
+
+/// Moves the position past `bytes` of the packed buffer, and gives their address.
+#[inline(always)]
+unsafe fn claim<C: Count>(
+    bytes: usize,
+    (packed, room, position, comm): (Any, C, *mut C, MPI_Comm),
+) -> Result<Any, Reason> {
+    // SAFETY: by the contract.
+    unsafe {
+        let position =
+            position.as_mut().filter(|_| !packed.is_null() && comm != RSMPI_COMM_NULL && comm.0 as usize != 0);
+        let position = position.ok_or(Reason::Invalid)?;
+        let start = usize::try_from((*position).into()).map_err(|_| Reason::Invalid)?;
+        let end = C::try_from(start + bytes).ok().filter(|&end| end.into() <= room.into()).ok_or(Reason::Invalid)?;
+        gpu::ensure_host(packed, || start as i128..(start + bytes) as i128)?;
+        *position = end;
+        Ok(packed.add(start))
+    }
 }
