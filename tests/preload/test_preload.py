@@ -94,14 +94,14 @@ class Corners(PreloadTest):
         parts = "short-messages truncation cancelling mixing freed-types freed-sends freed-receives freed-long-receives"
         for part in f"{parts} freed-before-another mistakes packing absolute-addresses threads".split():
             with self.subTest(part):
-                self.assertGreater(self.like_the_mpi(part).handled, 2 * WARM_UP["auto"])
+                self.assertGreater(self.like_the_mpi(part, "always").handled, 2 * WARM_UP["always"])
 
     def test_the_null_process_is_left_alone(self):
         self.assertEqual(self.like_the_mpi("null-process").handled, 2 * WARM_UP["auto"])
 
     def test_staging_is_bounded(self):
         # 256 buffers of 512 KiB fill it.
-        self.assertIn("44 calls of 17600000 bytes by the MPI: no room to stage it", self.like_the_mpi("flood").errors)
+        self.assertIn("44 calls of 17600000 bytes by the MPI: no room to stage it", self.like_the_mpi("flood", "always").errors)
 
     def test_the_report_counts_what_stays_with_the_mpi(self):
         report = self.like_the_mpi("others").errors
@@ -128,10 +128,10 @@ class Loading(PreloadTest):
         for profiler in [neighbour("libpmpi.so"), neighbour("libdlsym.so", "-DBY_DLSYM")]:
             for libraries in [(PRELOAD, profiler), (profiler, PRELOAD)]:
                 with self.subTest(libraries=[library.name for library in libraries]):
-                    outcome = self.passing(preloaded(words, libraries=libraries))
+                    outcome = self.passing(preloaded(words, "always", libraries))
                     self.assertEqual(sorted(outcome.output.splitlines()), expected)
-                    # Whatever bypasses us, the receives do not, once the type is planned.
-                    self.assertGreaterEqual(outcome.handled, 13)
+                    # Whatever bypasses us, the receives do not, apart from the first.
+                    self.assertGreaterEqual(outcome.handled, 25)
 
     def test_linked_ahead_of_the_mpi(self):
         linked = program("edges", *OURS, "-lsfpack_mpi")

@@ -98,8 +98,9 @@ static void truncation(int n) {
     MPI_Wait(&requests[0], MPI_STATUS_IGNORE);
     expect(good, n, 1, n);
     while (arrived < n && cut[2 * arrived] != UNTOUCHED) arrived++;
-    /* For a long one, MPICH 5 goes by its protocol. */
-    if (n == SHORT) printf("%d of a long message\n", arrived);
+#if MPI_VERSION < 5 /* MPICH 5 writes all or nothing, as its protocol has it. */
+    printf("%d of a long message\n", arrived);
+#endif
     expect(cut, 8 * n, 2, arrived);
   }
 }

@@ -10,6 +10,7 @@ use sfpack::mpi::{self, Datatype};
 use sfpack::plan::{Sides, Unit};
 
 use crate::policy::{self, Use};
+use crate::quirks::may_travel_as_bytes;
 use crate::report::{self, Reason};
 use crate::types::{self, PLAIN, RIPE};
 use crate::{attempt, gpu};
@@ -97,17 +98,6 @@ pub fn is_plain(handle: MPI_Datatype) -> bool {
     types::state(handle) == PLAIN
 }
 
-/// UCX cuts a message of bytes anywhere, and the receiver may be the MPI with a datatype. Open MPI then overruns a
-/// buffer on a scalar of over 16 bytes, and MPICH 4.0 fails on any scalar that is cut. Like any contiguous send,
-/// ours is safe there if its scalars are of one size, up to 8 bytes.
-#[inline(always)]
-fn may_travel_as_bytes(datatype: &Datatype) -> bool {
-    const IS_MPICH_4: bool =
-        matches!(env!("SFPACK_MPI_FAMILY").as_bytes(), b"mpich") && env!("SFPACK_MPI_STANDARD").as_bytes()[0] < b'5';
-    let (narrowest, widest) = datatype.description().widths;
-    if IS_MPICH_4 { narrowest == widest && widest <= 8 } else { widest <= 16 }
-}
-
 impl Data {
     #[inline(always)]
     pub fn new(base: *mut u8, count: impl Count, handle: MPI_Datatype) -> Self {
@@ -152,7 +142,7 @@ impl Data {
             return Err(Reason::Invalid);
         }
         let bytes = count * unit.size();
-        if !policy::is_faster(what, unit, count, bytes) {
+        if !policy::is_faster(what, datatype, unit, count, bytes) {
             return Err(Reason::NoGain);
         }
         if !datatype.has_bounds_of_mpi(self.handle) {
@@ -189,7 +179,7 @@ impl Data {
     /// Notes a type that the MPI has just accepted for the first time. With no data, MPICH accepts any handle.
     #[inline(always)]
     pub fn passed_on(self, code: c_int) {
-        if code == 0 && self.count > 0 && types::state(self.handle) == 0 {
+        if code == 0 && self.count > 0 && types::state(self.handle) == 0 && self.handle != mpi::null_handle() {
             types::set_state(self.handle, policy::credit(0));
             report::note_first_use(self.base, self.count, self.handle);
         }

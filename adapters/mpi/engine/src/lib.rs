@@ -10,6 +10,7 @@ mod hooks;
 mod orphans;
 mod pending;
 mod policy;
+mod quirks;
 mod report;
 mod staging;
 mod types;

@@ -3,7 +3,10 @@
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
+use sfpack::mpi::Datatype;
 use sfpack::plan::Unit;
+
+use crate::quirks::{IS_MPICH_4, is_uniform};
 
 static TAKES_ALL: AtomicBool = AtomicBool::new(false);
 
@@ -17,14 +20,20 @@ const MOST_USES: u64 = 8;
 
 /// Up to this size, data and its packed copy stay in a core's own cache.
 const CACHED_BYTES: usize = 512 << 10;
-/// The MPI copies blocks of this mean length as fast as we do.
+/// Beyond the cache, the MPI packs blocks of this mean length as fast as we do.
 const LONG_BLOCK: usize = 1024;
-/// Below this mean length, the MPI's cost for each block outweighs another pass through memory.
+/// Below these mean lengths, the MPI's cost for each block outweighs another pass through the cache, or through memory.
+const MEDIUM_BLOCK: usize = 256;
 const SHORT_BLOCK: usize = 64;
 /// A message repays its staging from this many blocks on, or from this many bytes in a few.
 const MANY_BLOCKS: usize = 128;
 const FEWEST_BYTES: usize = 1024;
 const FEWEST_BLOCKS: usize = 16;
+
+/// MPICH 4 packs arrays of small units of one scalar size nearly as fast as we do, and while it sends them. Staged,
+/// they would take its rendezvous from this size on.
+const RENDEZVOUS_BYTES: usize = 8000;
+const SMALL_UNIT: usize = 64;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Use {
@@ -53,7 +62,7 @@ pub fn price(bytes: u64, arguments: u64) -> u64 {
 
 /// Whether `count` units, which have `bytes` in all, are worth taking over.
 #[inline(always)]
-pub fn is_faster(what: Use, unit: &Unit, count: usize, bytes: usize) -> bool {
+pub fn is_faster(what: Use, datatype: &Datatype, unit: &Unit, count: usize, bytes: usize) -> bool {
     let blocks = count * unit.stream().layout().runs();
     let has_blocks_under = |length: usize| bytes < blocks.saturating_mul(length);
     let gains = match what {
@@ -61,7 +70,11 @@ pub fn is_faster(what: Use, unit: &Unit, count: usize, bytes: usize) -> bool {
         // Staging adds a copy at each end, and keeps packing from overlapping the transfer.
         Use::Send | Use::Receive => {
             let is_enough = blocks >= MANY_BLOCKS || (blocks >= FEWEST_BLOCKS && bytes >= FEWEST_BYTES);
-            is_enough && has_blocks_under(if bytes <= CACHED_BYTES { LONG_BLOCK } else { SHORT_BLOCK })
+            let is_quick_already =
+                IS_MPICH_4 && bytes >= RENDEZVOUS_BYTES && unit.size() <= SMALL_UNIT && is_uniform(datatype);
+            is_enough
+                && !is_quick_already
+                && has_blocks_under(if bytes <= CACHED_BYTES { MEDIUM_BLOCK } else { SHORT_BLOCK })
         }
     };
     gains || TAKES_ALL.load(Relaxed)

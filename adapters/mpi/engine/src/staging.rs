@@ -10,6 +10,7 @@ use sfpack::mpi::packed_handle;
 use sfpack::plan::Unit;
 
 use crate::choice::{Data, Job};
+use crate::quirks::NEEDS_GAP;
 use crate::report::Reason;
 use crate::{Brief, attempt, orphans};
 
@@ -18,10 +19,6 @@ const MOST_BYTES: usize = 128 << 20;
 const SMALLEST_BUFFER: usize = 256;
 /// The lengths for which a buffer keeps a datatype.
 const MOST_FORMS: usize = 16;
-
-/// Open MPI writes all of a message that is too long into a contiguous buffer, but never past the end of one with a
-/// gap. So there, the last byte of a receive lies one place further on.
-const NEEDS_GAP: bool = !matches!(env!("SFPACK_MPI_FAMILY").as_bytes(), b"mpich");
 
 /// After an error the count is junk, and an MPI may have written everything or nothing. This shows which.
 const CANARY: [u8; 8] = [0x9e, 0x37, 0x79, 0xb9, 0x7f, 0x4a, 0x7c, 0x15];
