@@ -137,6 +137,14 @@
 #define f_sfpack_plan_fetch_range_int_n64_s64 f_sfpack_plan_fetch_range_int_n64_s64_int64
 #define f_sfpack_plan_copy_n32 f_sfpack_plan_copy_n32_int64
 #define f_sfpack_plan_copy_n64 f_sfpack_plan_copy_n64_int64
+#define f_sfpack_plan_pack_device_n32_s32 f_sfpack_plan_pack_device_n32_s32_int64
+#define f_sfpack_plan_pack_device_n32_s64 f_sfpack_plan_pack_device_n32_s64_int64
+#define f_sfpack_plan_pack_device_n64_s32 f_sfpack_plan_pack_device_n64_s32_int64
+#define f_sfpack_plan_pack_device_n64_s64 f_sfpack_plan_pack_device_n64_s64_int64
+#define f_sfpack_plan_unpack_device_n32_s32 f_sfpack_plan_unpack_device_n32_s32_int64
+#define f_sfpack_plan_unpack_device_n32_s64 f_sfpack_plan_unpack_device_n32_s64_int64
+#define f_sfpack_plan_unpack_device_n64_s32 f_sfpack_plan_unpack_device_n64_s32_int64
+#define f_sfpack_plan_unpack_device_n64_s64 f_sfpack_plan_unpack_device_n64_s64_int64
 #define f_sfpack_forest_create_f08 f_sfpack_forest_create_f08_int64
 #define f_sfpack_forest_create_int f_sfpack_forest_create_int_int64
 #define f_sfpack_forest_create_global_f08 f_sfpack_forest_create_global_f08_int64
@@ -639,6 +647,20 @@ module sfpack
     module procedure f_sfpack_plan_copy_n32
     module procedure f_sfpack_plan_copy_n64
   end interface
+  public :: sfpack_plan_pack_device
+  interface sfpack_plan_pack_device
+    module procedure f_sfpack_plan_pack_device_n32_s32
+    module procedure f_sfpack_plan_pack_device_n32_s64
+    module procedure f_sfpack_plan_pack_device_n64_s32
+    module procedure f_sfpack_plan_pack_device_n64_s64
+  end interface
+  public :: sfpack_plan_unpack_device
+  interface sfpack_plan_unpack_device
+    module procedure f_sfpack_plan_unpack_device_n32_s32
+    module procedure f_sfpack_plan_unpack_device_n32_s64
+    module procedure f_sfpack_plan_unpack_device_n64_s32
+    module procedure f_sfpack_plan_unpack_device_n64_s64
+  end interface
   public :: sfpack_forest_create
   interface sfpack_forest_create
     module procedure f_sfpack_forest_create_f08
@@ -1129,6 +1151,30 @@ module sfpack
       type(c_ptr), value :: to_plan
       type(c_ptr), value :: to
       integer(c_int64_t), value :: to_count
+      integer(c_int) :: r
+    end function
+    function c_sfpack_plan_pack_device(plan, device_data, count, device_packed, room, position, &
+        stream) result(r) bind(C, name='sfpack_plan_pack_device'//SUFFIX)
+      import
+      type(c_ptr), value :: plan
+      type(c_ptr), value :: device_data
+      integer(c_int64_t), value :: count
+      type(c_ptr), value :: device_packed
+      integer(c_int64_t), value :: room
+      integer(c_int64_t) :: position
+      type(c_ptr), value :: stream
+      integer(c_int) :: r
+    end function
+    function c_sfpack_plan_unpack_device(plan, device_data, count, device_packed, room, position, &
+        stream) result(r) bind(C, name='sfpack_plan_unpack_device'//SUFFIX)
+      import
+      type(c_ptr), value :: plan
+      type(c_ptr), value :: device_data
+      integer(c_int64_t), value :: count
+      type(c_ptr), value :: device_packed
+      integer(c_int64_t), value :: room
+      integer(c_int64_t) :: position
+      type(c_ptr), value :: stream
       integer(c_int) :: r
     end function
     function c_sfpack_forest_create(comm, root_count, leaf_count, positions, ranks, indices, forest) result(r) &
@@ -3936,6 +3982,146 @@ contains
         int(to_count, c_int64_t))
     if (ierr /= 0) return
     if (allocated(copy_of_to)) call copy_section(to, copy_of_to, back=.true.)
+  end subroutine
+
+  subroutine f_sfpack_plan_pack_device_n32_s32(plan, device_data, count, device_packed, room, position, stream, ierr)
+    type(sfpack_plan), intent(in) :: plan
+    type(c_ptr), intent(in) :: device_data
+    integer(c_int), intent(in) :: count
+    type(c_ptr), intent(in) :: device_packed
+    integer(c_int), intent(in) :: room
+    integer(c_int), intent(inout) :: position
+    integer(SFPACK_STREAM_KIND), intent(in) :: stream
+    integer(c_int), intent(out) :: ierr
+    integer(c_int64_t) :: c_position
+    c_position = position
+    ierr = c_sfpack_plan_pack_device(plan%handle, device_data, int(count, c_int64_t), device_packed, int(room, &
+        c_int64_t), c_position, transfer(stream, c_null_ptr))
+    if (ierr /= 0) return
+    position = int(c_position, kind(position))
+  end subroutine
+
+  subroutine f_sfpack_plan_pack_device_n32_s64(plan, device_data, count, device_packed, room, position, stream, ierr)
+    type(sfpack_plan), intent(in) :: plan
+    type(c_ptr), intent(in) :: device_data
+    integer(c_int), intent(in) :: count
+    type(c_ptr), intent(in) :: device_packed
+    integer(c_int64_t), intent(in) :: room
+    integer(c_int64_t), intent(inout) :: position
+    integer(SFPACK_STREAM_KIND), intent(in) :: stream
+    integer(c_int), intent(out) :: ierr
+    integer(c_int64_t) :: c_position
+    c_position = position
+    ierr = c_sfpack_plan_pack_device(plan%handle, device_data, int(count, c_int64_t), device_packed, int(room, &
+        c_int64_t), c_position, transfer(stream, c_null_ptr))
+    if (ierr /= 0) return
+    position = int(c_position, kind(position))
+  end subroutine
+
+  subroutine f_sfpack_plan_pack_device_n64_s32(plan, device_data, count, device_packed, room, position, stream, ierr)
+    type(sfpack_plan), intent(in) :: plan
+    type(c_ptr), intent(in) :: device_data
+    integer(c_int64_t), intent(in) :: count
+    type(c_ptr), intent(in) :: device_packed
+    integer(c_int), intent(in) :: room
+    integer(c_int), intent(inout) :: position
+    integer(SFPACK_STREAM_KIND), intent(in) :: stream
+    integer(c_int), intent(out) :: ierr
+    integer(c_int64_t) :: c_position
+    c_position = position
+    ierr = c_sfpack_plan_pack_device(plan%handle, device_data, int(count, c_int64_t), device_packed, int(room, &
+        c_int64_t), c_position, transfer(stream, c_null_ptr))
+    if (ierr /= 0) return
+    position = int(c_position, kind(position))
+  end subroutine
+
+  subroutine f_sfpack_plan_pack_device_n64_s64(plan, device_data, count, device_packed, room, position, stream, ierr)
+    type(sfpack_plan), intent(in) :: plan
+    type(c_ptr), intent(in) :: device_data
+    integer(c_int64_t), intent(in) :: count
+    type(c_ptr), intent(in) :: device_packed
+    integer(c_int64_t), intent(in) :: room
+    integer(c_int64_t), intent(inout) :: position
+    integer(SFPACK_STREAM_KIND), intent(in) :: stream
+    integer(c_int), intent(out) :: ierr
+    integer(c_int64_t) :: c_position
+    c_position = position
+    ierr = c_sfpack_plan_pack_device(plan%handle, device_data, int(count, c_int64_t), device_packed, int(room, &
+        c_int64_t), c_position, transfer(stream, c_null_ptr))
+    if (ierr /= 0) return
+    position = int(c_position, kind(position))
+  end subroutine
+
+  subroutine f_sfpack_plan_unpack_device_n32_s32(plan, device_data, count, device_packed, room, position, stream, &
+      ierr)
+    type(sfpack_plan), intent(in) :: plan
+    type(c_ptr), intent(in) :: device_data
+    integer(c_int), intent(in) :: count
+    type(c_ptr), intent(in) :: device_packed
+    integer(c_int), intent(in) :: room
+    integer(c_int), intent(inout) :: position
+    integer(SFPACK_STREAM_KIND), intent(in) :: stream
+    integer(c_int), intent(out) :: ierr
+    integer(c_int64_t) :: c_position
+    c_position = position
+    ierr = c_sfpack_plan_unpack_device(plan%handle, device_data, int(count, c_int64_t), device_packed, int(room, &
+        c_int64_t), c_position, transfer(stream, c_null_ptr))
+    if (ierr /= 0) return
+    position = int(c_position, kind(position))
+  end subroutine
+
+  subroutine f_sfpack_plan_unpack_device_n32_s64(plan, device_data, count, device_packed, room, position, stream, &
+      ierr)
+    type(sfpack_plan), intent(in) :: plan
+    type(c_ptr), intent(in) :: device_data
+    integer(c_int), intent(in) :: count
+    type(c_ptr), intent(in) :: device_packed
+    integer(c_int64_t), intent(in) :: room
+    integer(c_int64_t), intent(inout) :: position
+    integer(SFPACK_STREAM_KIND), intent(in) :: stream
+    integer(c_int), intent(out) :: ierr
+    integer(c_int64_t) :: c_position
+    c_position = position
+    ierr = c_sfpack_plan_unpack_device(plan%handle, device_data, int(count, c_int64_t), device_packed, int(room, &
+        c_int64_t), c_position, transfer(stream, c_null_ptr))
+    if (ierr /= 0) return
+    position = int(c_position, kind(position))
+  end subroutine
+
+  subroutine f_sfpack_plan_unpack_device_n64_s32(plan, device_data, count, device_packed, room, position, stream, &
+      ierr)
+    type(sfpack_plan), intent(in) :: plan
+    type(c_ptr), intent(in) :: device_data
+    integer(c_int64_t), intent(in) :: count
+    type(c_ptr), intent(in) :: device_packed
+    integer(c_int), intent(in) :: room
+    integer(c_int), intent(inout) :: position
+    integer(SFPACK_STREAM_KIND), intent(in) :: stream
+    integer(c_int), intent(out) :: ierr
+    integer(c_int64_t) :: c_position
+    c_position = position
+    ierr = c_sfpack_plan_unpack_device(plan%handle, device_data, int(count, c_int64_t), device_packed, int(room, &
+        c_int64_t), c_position, transfer(stream, c_null_ptr))
+    if (ierr /= 0) return
+    position = int(c_position, kind(position))
+  end subroutine
+
+  subroutine f_sfpack_plan_unpack_device_n64_s64(plan, device_data, count, device_packed, room, position, stream, &
+      ierr)
+    type(sfpack_plan), intent(in) :: plan
+    type(c_ptr), intent(in) :: device_data
+    integer(c_int64_t), intent(in) :: count
+    type(c_ptr), intent(in) :: device_packed
+    integer(c_int64_t), intent(in) :: room
+    integer(c_int64_t), intent(inout) :: position
+    integer(SFPACK_STREAM_KIND), intent(in) :: stream
+    integer(c_int), intent(out) :: ierr
+    integer(c_int64_t) :: c_position
+    c_position = position
+    ierr = c_sfpack_plan_unpack_device(plan%handle, device_data, int(count, c_int64_t), device_packed, int(room, &
+        c_int64_t), c_position, transfer(stream, c_null_ptr))
+    if (ierr /= 0) return
+    position = int(c_position, kind(position))
   end subroutine
 
   subroutine f_sfpack_forest_create_f08(comm, root_count, leaf_count, positions, ranks, indices, forest, ierr)

@@ -123,6 +123,8 @@ struct _n_sfpack_forest;
 #define sfpack_plan_reduce_range sfpack_plan_reduce_range_int64
 #define sfpack_plan_fetch_range sfpack_plan_fetch_range_int64
 #define sfpack_plan_copy sfpack_plan_copy_int64
+#define sfpack_plan_pack_device sfpack_plan_pack_device_int64
+#define sfpack_plan_unpack_device sfpack_plan_unpack_device_int64
 #define sfpack_forest_create sfpack_forest_create_int64
 #define sfpack_forest_create_global sfpack_forest_create_global_int64
 #define sfpack_forest_create_from_lists sfpack_forest_create_from_lists_int64
@@ -190,7 +192,8 @@ typedef struct _n_PetscSFPackOpt *PetscSFPackOpt;
  * For i = 0 .. count-1: packed[i] = data[idx[i]].
  *
  * Both arrays hold units, one extent apart, whose holes stay untouched. A null idx means 0, 1, 2, ...
- * opt is null, or was made from the count values of idx. Count 0 accepts null arrays.
+ * opt is null, or was made from the count values of idx. Count 0 accepts null arrays. For a GPU kernel, idx
+ * and both arrays are in device memory, and the call only starts the work on the link's stream.
  */
 typedef PetscErrorCode (*PetscSFPackFn)(PetscInt count,
                                         const PetscInt *idx,
@@ -294,7 +297,7 @@ PetscErrorCode PetscSFPackCreate(PetscSFPack *link);
 PetscErrorCode PetscSFPackSetUp_Host(PetscSFPackCache *cache, PetscSFPack link, MPI_Datatype unit);
 
 /**
- * The same for the GPU. This build has no GPU kernels, and gives PETSC_ERR_GPU.
+ * The same for both the host and the GPU. Without a GPU or NVRTC it gives PETSC_ERR_GPU, and changes nothing.
  */
 PetscErrorCode PetscSFPackSetUp_Device(PetscSFPackCache *cache, PetscSFPack link, MPI_Datatype unit);
 
@@ -331,7 +334,7 @@ PetscErrorCode PetscSFPackGetPack(PetscSFPack link, PetscMemType mtype, PetscSFP
 
 /**
  * Gives the kernel that unpacks with op, or null if op is unknown or the unit lacks it: then use
- * MPI_Reduce_local. atomic is a PetscBool, and does not matter on the host.
+ * MPI_Reduce_local. atomic is a PetscBool: on the GPU, a list that repeats an index needs it, or a plan.
  */
 PetscErrorCode PetscSFPackGetUnpackAndOp(PetscSFPack link,
                                          PetscMemType mtype,
@@ -614,6 +617,29 @@ PetscErrorCode sfpack_plan_copy(sfpack_plan from_plan,
                                 sfpack_plan to_plan,
                                 void *to,
                                 int64_t to_count);
+
+/**
+ * As sfpack_plan_pack, in GPU memory: device_packed holds room bytes. It starts one kernel on the CUDA stream, in
+ * the thread's current context, and advances *position without waiting for it.
+ */
+PetscErrorCode sfpack_plan_pack_device(sfpack_plan plan,
+                                       const void *device_data,
+                                       int64_t count,
+                                       void *device_packed,
+                                       int64_t room,
+                                       int64_t *position,
+                                       void *stream);
+
+/**
+ * The reverse. As in MPI, no byte may occur twice in the data.
+ */
+PetscErrorCode sfpack_plan_unpack_device(sfpack_plan plan,
+                                         void *device_data,
+                                         int64_t count,
+                                         const void *device_packed,
+                                         int64_t room,
+                                         int64_t *position,
+                                         void *stream);
 
 /**
  * Collective. This rank has root_count roots. Its leaf i is entry positions[i] of a leaf array, or entry i

@@ -5,6 +5,7 @@
 
 #[cfg(feature = "mpi")]
 pub mod capi;
+pub mod cuda;
 pub mod error;
 #[cfg(feature = "mpi")]
 pub mod forest;

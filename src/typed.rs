@@ -1,8 +1,9 @@
 //! The plan of a datatype, with the checks that make any count, buffer and range safe to run.
 
 use std::ops::{ControlFlow, Range};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
+use crate::cuda::{DeviceUnit, Direction, Stream};
 use crate::error::{Error, Result, ensure, error};
 use crate::kernel::{Kernels, Op};
 use crate::layout::{Layout, MAX_BYTES, Run};
@@ -18,6 +19,7 @@ pub struct TypePlan {
     element_size: usize,
     /// More copies than this would overflow the stream or the offsets.
     most_copies: usize,
+    device: OnceLock<Box<DeviceUnit>>,
 }
 
 /// What to do with each element.
@@ -45,6 +47,7 @@ impl TypePlan {
             element_size: description.element.basic().map_or(1, |basic| basic.size),
             most_copies: MAX_BYTES.checked_div(unit.size().max(unit.extent().unsigned_abs())).unwrap_or(usize::MAX),
             unit,
+            device: OnceLock::new(),
         })
     }
 
@@ -101,6 +104,40 @@ impl TypePlan {
         Ok(())
     }
 
+    /// Checks a call whose stream of `size` bytes goes at the start of the `room` in `packed`, and counts it.
+    #[inline(always)]
+    fn admit(&self, data: Data, packed: *mut u8, size: usize, room: Range<usize>) -> Result {
+        if room.start + size > room.end {
+            return Err(too_small(size, room.start, room.end));
+        }
+        if size > 0 {
+            self.ensure_addressed(data, "data")?;
+            ensure!(!packed.is_null(), Null, "packed is null");
+            report::TYPE_CALLS.add(size);
+        }
+        Ok(())
+    }
+
+    /// As [`run`](Self::run), for a copy in device memory, which it only starts.
+    ///
+    /// # Safety
+    /// As there, until the stream has done the work.
+    pub unsafe fn start_on_device(
+        &self,
+        direction: Direction,
+        sides: Sides,
+        count: usize,
+        room: Range<usize>,
+        stream: Stream,
+    ) -> Result<usize> {
+        let size = self.size(count)?;
+        self.admit(Data { base: sides.data, count }, sides.packed, size, room.clone())?;
+        let device = self.device.get_or_init(|| DeviceUnit::new(self.unit.clone()).into());
+        let sides = Sides { packed: sides.packed.wrapping_add(room.start), ..sides };
+        // SAFETY: by the contract, and the checks.
+        unsafe { device.run_stream(direction, sides, count, stream) }.map(|()| room.start + size)
+    }
+
     /// Does `work` on all of `data`, with the stream at `position` of a buffer of `capacity` bytes, and
     /// returns the position after it.
     ///
@@ -116,13 +153,8 @@ impl TypePlan {
         position: usize,
     ) -> Result<usize> {
         let (kernels, size) = (self.kernels(work)?, self.size(data.count)?);
-        if position + size > capacity {
-            return Err(too_small(size, position, capacity));
-        }
+        self.admit(data, packed, size, position..capacity)?;
         if size > 0 {
-            self.ensure_addressed(data, "data")?;
-            ensure!(!packed.is_null(), Null, "packed is null");
-            report::TYPE_CALLS.add(size);
             let sides = Sides { data: data.base, packed: packed.wrapping_add(position) };
             // SAFETY: by the contract, and the checks.
             unsafe { self.unit.stream_for(kernels).run(kernels, sides, data.count) };

@@ -59,6 +59,11 @@ impl Fortran {
         self
     }
 
+    pub fn library(mut self, file: &str) -> Self {
+        self.objects.push(file.into());
+        self
+    }
+
     pub fn module(self, int64: bool) -> Self {
         self.file("fortran/sfpack.F90", if int64 { &["-DSFPACK_INT64"] } else { &[] })
     }

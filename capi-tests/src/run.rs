@@ -100,6 +100,8 @@ impl<'a> Run<'a> {
         command.env_clear().envs(MPI_ENVIRONMENT.iter().filter(|(name, _)| !name.starts_with("SFPACK_")));
         // Spares a lone Open MPI process the start of a daemon.
         command.env("OMPI_MCA_ess_singleton_isolated", "1");
+        // The tests of errors expect no GPU.
+        command.env("CUDA_VISIBLE_DEVICES", "");
         // Shown only if the test fails.
         println!("running {} with {:?}", executable.display(), self.variables);
         let output = succeed(command.envs(self.variables.iter().copied()).args(&self.arguments));

@@ -19,6 +19,8 @@ pub fn run() -> Result<()> {
     writeln!(out, "MPI:             {}", mpi_name())?;
     writeln!(out, "instruction set: {instruction_set}")?;
     writeln!(out, "index width:     {} bits", PetscInt::BITS)?;
+    let cuda = sfpack::cuda::describe().unwrap_or_else(|cause| format!("none ({cause})"));
+    writeln!(out, "CUDA:            {cuda}")?;
     for (label, name) in [("MPI preload: ", installed::MPI_PRELOAD), ("PETSc plugin:", installed::PETSC_PLUGIN)] {
         let file = installed::library(name).map(|file| file.display().to_string());
         writeln!(out, "{label}    {}", file.as_deref().unwrap_or("not built"))?;

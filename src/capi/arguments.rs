@@ -74,13 +74,9 @@ pub unsafe fn destroy<T>(handle: *mut *mut T, name: &str) -> Result {
     Ok(())
 }
 
-/// Succeeds for host memory.
-pub fn ensure_host(mtype: PetscMemType) -> Result {
-    match mtype {
-        0 => Ok(()),
-        1 => Err(error!(Gpu, "this build of sfpack has no GPU kernels")),
-        _ => Err(error!(Wrong, "{mtype} is not a memory type")),
-    }
+pub fn is_device(mtype: PetscMemType) -> Result<bool> {
+    ensure!(matches!(mtype, 0 | 1), Wrong, "{mtype} is not a memory type");
+    Ok(mtype == 1)
 }
 
 /// Writes `words` as `snprintf` would, and their full length with the NUL to a non-null `needed`.

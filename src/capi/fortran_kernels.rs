@@ -8,7 +8,7 @@ use std::ptr::{fn_addr_eq, null_mut};
 
 use super::arguments::{answer, input};
 use super::fence::fence;
-use super::kernels::{ENTRIES, entries, run};
+use super::kernels::{ENTRIES, HOST, entries, runner};
 use super::plan::plan_of;
 use super::types::*;
 use crate::error::{Result, ensure};
@@ -25,9 +25,9 @@ struct Opt {
 type Subroutine =
     unsafe extern "C" fn(c_int, *const PetscInt, &PetscSFPack, Option<&Opt>, *mut u8, *mut u8, *mut PetscErrorCode);
 
-static SUBROUTINES: [Option<Subroutine>; SLOTS] = entries!(subroutine);
+static SUBROUTINES: [[Option<Subroutine>; SLOTS]; 3] = entries!(subroutine);
 
-unsafe extern "C" fn subroutine<const SLOT: usize>(
+unsafe extern "C" fn subroutine<const TABLE: usize, const SLOT: usize>(
     count: c_int,
     idx: *const PetscInt,
     link: &PetscSFPack,
@@ -40,8 +40,8 @@ unsafe extern "C" fn subroutine<const SLOT: usize>(
     // SAFETY: the caller keeps the header's contract for kernels, and the module's interface requires `ierr`.
     unsafe {
         *ierr = match opt {
-            Some(&Opt { plan, base: 1 }) => run_one_based(count, idx, *link, plan, sides, SLOT),
-            _ => run(count, idx, *link, opt.map_or(null_mut(), |opt| opt.plan), sides, SLOT),
+            Some(&Opt { plan, base: 1 }) => run_one_based::<TABLE>(count, idx, *link, plan, sides, SLOT),
+            _ => runner(TABLE)(count, idx, *link, opt.map_or(null_mut(), |opt| opt.plan), sides, SLOT),
         }
     }
 }
@@ -49,7 +49,7 @@ unsafe extern "C" fn subroutine<const SLOT: usize>(
 /// # Safety
 /// The header's contract for kernels.
 #[inline(never)]
-unsafe fn run_one_based(
+unsafe fn run_one_based<const TABLE: usize>(
     count: PetscInt,
     idx: *const PetscInt,
     link: PetscSFPack,
@@ -61,7 +61,9 @@ unsafe fn run_one_based(
     unsafe {
         if let Some(plan) = opt.as_ref().filter(|_| count > 0 && !idx.is_null() && !sides.data.is_null()) {
             let code = fence("kernel", || {
-                ensure_same_list(plan, *idx)?;
+                if TABLE == HOST {
+                    ensure_same_list(plan, *idx)?;
+                }
                 sides.data = sides.data.wrapping_sub(input(link, "link")?.host()?.unit.extent() as usize);
                 Ok(())
             });
@@ -69,7 +71,7 @@ unsafe fn run_one_based(
                 return code;
             }
         }
-        run(count, idx, link, opt, sides, slot)
+        runner(TABLE)(count, idx, link, opt, sides, slot)
     }
 }
 
@@ -84,7 +86,8 @@ fn ensure_same_list(plan: &IndexPlan, first: PetscInt) -> Result {
 /// The subroutine that does what the C function `kernel` does.
 #[unsafe(export_name = symbol!("sfpack_fortran_kernel"))]
 extern "C" fn subroutine_for(kernel: PetscSFFetchFn) -> Option<Subroutine> {
-    SUBROUTINES[ENTRIES.iter().position(|&entry| entry.zip(kernel).is_some_and(|(a, b)| fn_addr_eq(a, b)))?]
+    SUBROUTINES.as_flattened()
+        [ENTRIES.as_flattened().iter().position(|&entry| entry.zip(kernel).is_some_and(|(a, b)| fn_addr_eq(a, b)))?]
 }
 
 /// As `PetscSFPackOptCreate`, for offsets and indices that count from 1.

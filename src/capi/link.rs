@@ -3,10 +3,12 @@
 use std::ffi::{c_int, c_void};
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::arguments::{answer, ensure_host, in_out, input, non_negative};
+use super::arguments::{answer, in_out, input, is_device, non_negative};
 use super::fence::fence;
 use super::types::*;
+use crate::cuda::Context;
 use crate::error::error;
+use crate::link::Link;
 use crate::mpi::{self, Datatype};
 
 /// The buffers of a link.
@@ -37,7 +39,7 @@ pub unsafe extern "C" fn PetscSFPackSetUp_Host(
     })
 }
 
-/// The same for the GPU. This build has no GPU kernels, and gives PETSC_ERR_GPU.
+/// The same for both the host and the GPU. Without a GPU or NVRTC it gives PETSC_ERR_GPU, and changes nothing.
 #[unsafe(export_name = symbol!("PetscSFPackSetUp_Device"))]
 pub unsafe extern "C" fn PetscSFPackSetUp_Device(
     cache: *mut PetscSFPackCache,
@@ -47,8 +49,9 @@ pub unsafe extern "C" fn PetscSFPackSetUp_Device(
     let _ = cache;
     fence("PetscSFPackSetUp_Device", || {
         // SAFETY: the header's conventions.
-        unsafe { input(link, "link") }?;
-        Datatype::with(unit, |_| ensure_host(1))
+        let link = unsafe { in_out(link, "link") }?;
+        Datatype::with(unit, |unit| Context::ensure_possible().and_then(|()| link.set_up_host(unit)))?;
+        link.set_up_device()
     })
 }
 
@@ -107,8 +110,8 @@ pub unsafe extern "C" fn sfpack_link_get_buffer(
     fence("sfpack_link_get_buffer", || unsafe {
         answer(buffer, "buffer", || {
             let link = input(link, "link")?;
-            ensure_host(mtype)?;
-            Ok(link.buffer(which, non_negative(count, "count")?)?.cast())
+            let buffer = if is_device(mtype)? { Link::device_buffer } else { Link::buffer };
+            Ok(buffer(link, which, non_negative(count, "count")?)?.cast())
         })
     })
 }

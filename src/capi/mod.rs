@@ -33,6 +33,7 @@ mod petsc_forest;
 #[cfg(not(feature = "int64"))]
 mod petsc_names;
 pub mod plan;
+pub mod type_device;
 pub mod type_moves;
 pub mod type_plan;
 pub mod types;

@@ -26,7 +26,8 @@ pub struct PetscSFPackCache {
 /// For i = 0 .. count-1: packed[i] = data[idx[i]].
 ///
 /// Both arrays hold units, one extent apart, whose holes stay untouched. A null idx means 0, 1, 2, ...
-/// opt is null, or was made from the count values of idx. Count 0 accepts null arrays.
+/// opt is null, or was made from the count values of idx. Count 0 accepts null arrays. For a GPU kernel, idx
+/// and both arrays are in device memory, and the call only starts the work on the link's stream.
 pub type PetscSFPackFn = Option<
     unsafe extern "C" fn(
         count: PetscInt,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::local::JointRuns;
 use super::operation::{Memory, Operation, Route};
 use super::side::Side;
-use super::worker::{Combine, Worker, ensure_reachable};
+use super::worker::{Combine, Worker, ensure_on_host, ensure_reachable};
 use super::{Forest, Graph, Manner};
 use crate::error::{Result, ensure, error};
 use crate::layout::MAX_BYTES;
@@ -130,6 +130,17 @@ impl Forest {
             ensure_reachable(unit, to, call.to, to_name)?;
             if call.kind == Kind::Fetch {
                 ensure_reachable(unit, from, call.update, "fetched")?;
+            }
+            // Asking takes longer than a small exchange can spare each time.
+            if !self
+                .spare
+                .iter()
+                .any(|spare| (spare.call.from, spare.call.to, spare.call.update) == (call.from, call.to, call.update))
+            {
+                ensure_on_host(
+                    unit,
+                    [(from, call.from, from_name), (to, call.to, to_name), (from, call.update, "fetched")],
+                )?;
             }
         }
         ensure!(

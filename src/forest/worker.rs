@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::Manner;
 use super::side::{List, Side};
+use crate::cuda::pointers::{Memory, Runtime};
 use crate::error::{Result, ensure};
 use crate::kernel::Kernels;
 use crate::layout::MAX_BYTES;
@@ -57,6 +58,21 @@ pub fn ensure_reachable(unit: &Unit, side: &Side, base: *mut u8, name: &str) -> 
     let reach = (side.bounds.end as usize).saturating_mul(unit.extent().unsigned_abs());
     ensure!(reach <= MAX_BYTES, Overflow, "{name} would exceed 2^60 bytes");
     ensure!(!base.is_null() || side.lists.is_empty() || unit.is_absolute(), Null, "{name} is null");
+    Ok(())
+}
+
+/// Refuses an array in a GPU's own memory. Each comes with its side and its name.
+#[inline(never)]
+pub fn ensure_on_host(unit: &Unit, arrays: [(&Side, *mut u8, &str); 3]) -> Result {
+    let runtime = Runtime::loaded();
+    for (side, base, name) in arrays.into_iter().filter(|(side, base, _)| !side.lists.is_empty() && !base.is_null()) {
+        let first = base.with_addr(footprint(unit, base, &side.bounds).start);
+        ensure!(
+            runtime.memory_at(first) != Memory::Device,
+            Unsupported,
+            "{name} is in GPU memory, but star forests are host-only"
+        );
+    }
     Ok(())
 }
 

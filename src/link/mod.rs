@@ -1,6 +1,7 @@
 //! Links: a unit with its kernels and reusable buffers, and the cache that holds them.
 
 mod cache;
+mod device;
 
 use std::ffi::c_void;
 use std::sync::atomic::AtomicPtr;
@@ -8,6 +9,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 pub use cache::{Cache, Keys};
 
+use crate::cuda::{Action, Direction};
 use crate::error::{Result, ensure, error};
 use crate::kernel::{Kernels, Op};
 use crate::memory::Buffer;
@@ -23,14 +25,16 @@ pub const fn slot_of(op: Op, fetch: bool) -> usize {
     1 + op as usize + if fetch { Op::ALL.len() } else { 0 }
 }
 
-/// The name of a kernel's operation.
-pub fn slot_name(slot: usize) -> &'static str {
-    slot.checked_sub(1).map_or("pack", |slot| Op::ALL[slot % Op::ALL.len()].mpi_name())
+pub fn action_of(slot: usize) -> Action {
+    let Some(at) = slot.checked_sub(1) else { return Action { direction: Direction::Pack, op: Op::Insert } };
+    let direction = if at < Op::ALL.len() { Direction::Unpack } else { Direction::Fetch };
+    Action { direction, op: Op::ALL[at % Op::ALL.len()] }
 }
 
 #[derive(Default)]
 pub struct Link {
     host: Option<Host>,
+    device: Option<Box<device::Device>>,
     /// The root, leaf and self buffers.
     buffers: Mutex<[Buffer; 3]>,
     /// The CUDA stream.
@@ -56,6 +60,9 @@ impl Link {
         for (op, fetch) in Op::ALL.into_iter().flat_map(|op| [(op, false), (op, true)]) {
             kernels[slot_of(op, fetch)] = unit.operations.get(op, fetch);
         }
+        if !self.host.as_ref().is_some_and(|host| host.datatype.equals(datatype)) {
+            self.device = None;
+        }
         self.host = Some(Host { unit, datatype: datatype.clone(), kernels });
         report::LINKS.add(0);
         Ok(())
@@ -68,13 +75,19 @@ impl Link {
 
     /// Buffer `which`, grown to hold `count` units. Growing keeps neither its address nor its contents.
     pub fn buffer(&self, which: i32, count: usize) -> Result<*mut u8> {
+        let (bytes, mut buffers) =
+            (self.bytes_for(count)?, self.buffers.lock().unwrap_or_else(PoisonError::into_inner));
+        Ok(choose(&mut buffers, which)?.reserve(bytes))
+    }
+
+    fn bytes_for(&self, count: usize) -> Result<usize> {
         let unit = &self.host()?.unit;
         // A unit's elements may reach past its extent.
         let overhang = (unit.stream().layout().bounds().end - unit.extent()).max(0) as usize;
-        let bytes = count.saturating_mul(unit.extent() as usize).saturating_add(overhang);
-        let mut buffers = self.buffers.lock().unwrap_or_else(PoisonError::into_inner);
-        let buffer =
-            buffers.get_mut(which as usize).ok_or_else(|| error!(Wrong, "{which} is not a buffer of a link"))?;
-        Ok(buffer.reserve(bytes))
+        Ok(count.saturating_mul(unit.extent() as usize).saturating_add(overhang))
     }
+}
+
+fn choose<T>(buffers: &mut [T; 3], which: i32) -> Result<&mut T> {
+    buffers.get_mut(which as usize).ok_or_else(|| error!(Wrong, "{which} is not a buffer of a link"))
 }

@@ -1,5 +1,6 @@
 //! The plan of an index list, for units of any size.
 
+use std::any::Any;
 use std::ops::Range;
 use std::sync::OnceLock;
 use std::sync::atomic::AtomicUsize;
@@ -20,6 +21,7 @@ pub struct IndexPlan {
     /// What is left for shortcuts, which keeps the plan within twice the size of its list.
     spare_bytes: AtomicUsize,
     programs: OnceLock<Box<Scaled>>,
+    attachment: OnceLock<Box<dyn Any + Send + Sync>>,
 }
 
 /// The program for one size of unit, in a list that only grows, so that readers need no lock.
@@ -43,7 +45,12 @@ impl IndexPlan {
         ensure!((bits as usize) < MAX_BYTES, OutOfRange, "the list has an index of 2^60 or more");
         let layout = Layout::from_indices(indices, ranks);
         let allowance = (2 * size_of_val(indices)).saturating_sub(layout.heap_size()).max(SMALLEST_ALLOWANCE);
-        Ok(Self { layout, spare_bytes: allowance.into(), programs: OnceLock::new() })
+        Ok(Self { layout, spare_bytes: allowance.into(), programs: OnceLock::new(), attachment: OnceLock::new() })
+    }
+
+    /// What the GPU's code keeps with the plan, which is always of one type.
+    pub fn attachment<T: Any + Send + Sync>(&self, make: impl FnOnce() -> T) -> &T {
+        self.attachment.get_or_init(|| Box::new(make())).downcast_ref().expect("it has one type")
     }
 
     pub fn layout(&self) -> &Layout {

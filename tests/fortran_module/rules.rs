@@ -90,6 +90,11 @@ const WRITTEN: Rule = buffer(
     "type(*), intent(inout), target :: $(..)",
     "if (allocated(copy_of_$)) call copy_section($, copy_of_$, back=.true.)",
 );
+/// The host cannot copy a strided array that lies on a GPU, so these take only its address.
+const DEVICE_ADDRESS: Rule = Rule {
+    only: &["device_data", "device_packed"],
+    ..rule("void *", "type(c_ptr), intent(in) :: $", "type(c_ptr), value :: $", "$")
+};
 const FLATTEN_DATA: &str = "ierr = flatten_data({me}, plan, int(count, c_int64_t), '$', $, copy_of_$, c_$)";
 const FLATTEN_SIDE: &str = "ierr = flatten_data({me}, $_plan, int($_count, c_int64_t), '$', $, copy_of_$, c_$)";
 
@@ -151,7 +156,7 @@ pub const RULES: &[Rule] = &[
     list(&["sfpack_opt_create_one_based.idx"], "ierr = lists_fit({me}, n, offset, 'offset', $, '$', 1)"),
     // Counts, sizes and buffers of the datatype functions.
     wide(&["count", "from_count", "to_count", "a_count", "b_count"], COUNTS, ""),
-    wide(&["start", "sfpack_plan_list_runs.capacity"], SIZES, ""),
+    wide(&["start", "room", "sfpack_plan_list_runs.capacity"], SIZES, ""),
     wide(&["capacity", "length"], SIZES, "ierr = fits({me}, int($, c_int64_t), 'bytes of packed', bytes_in(packed))"),
     Rule { only: &["bytes", "runs", "listed"], ..SIZE_RESULT },
     // It ends at or before `capacity`, which is of the same kind.
@@ -165,6 +170,8 @@ pub const RULES: &[Rule] = &[
         before: "ierr = fits({me}, int(capacity, c_int64_t), 'elements of $', size($, kind=c_int64_t))",
         ..rule("int64_t *", "integer(c_int64_t), intent(inout) :: $(:)", "integer(c_int64_t) :: $(*)", "$")
     },
+    DEVICE_ADDRESS,
+    Rule { c_type: "const void *", ..DEVICE_ADDRESS },
     READ,
     WRITTEN,
     Rule { only: &["data"], before: FLATTEN_DATA, ..READ },

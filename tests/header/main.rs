@@ -8,7 +8,7 @@ use std::path::Path;
 use cbindgen::{Builder, Config, DocumentationStyle, Language, Style};
 
 /// The files of `src/capi` that the header declares, in its order.
-const SOURCES: [&str; 11] = [
+const SOURCES: [&str; 12] = [
     "types",
     "info",
     "link",
@@ -18,6 +18,7 @@ const SOURCES: [&str; 11] = [
     "compare",
     "type_plan",
     "type_moves",
+    "type_device",
     "forest",
     "forest_moves",
 ];
