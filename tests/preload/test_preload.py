@@ -101,7 +101,9 @@ class Corners(PreloadTest):
 
     def test_staging_is_bounded(self):
         # 256 buffers of 512 KiB fill it.
-        self.assertIn("44 calls of 17600000 bytes by the MPI: no room to stage it", self.like_the_mpi("flood", "always").errors)
+        self.assertIn(
+            "44 calls of 17600000 bytes by the MPI: no room to stage it", self.like_the_mpi("flood", "always").errors
+        )
 
     def test_the_report_counts_what_stays_with_the_mpi(self):
         report = self.like_the_mpi("others").errors
