@@ -1,9 +1,12 @@
 //! Errors: one of PETSc's codes, and a message that names the cause.
 
+use std::any::Any;
 use std::fmt::Arguments;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Once;
 
 use crate::kernel::UnknownLevel;
+use crate::memory::OutOfMemory;
 
 /// The `PETSC_ERR_` codes that the library gives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,6 +50,21 @@ impl From<UnknownLevel> for Error {
     fn from(unknown: UnknownLevel) -> Self {
         error!(Wrong, "{unknown}")
     }
+}
+
+/// Runs `body`, and turns a panic or a lack of memory into an error.
+#[inline(always)]
+pub fn guarded<T>(body: impl FnOnce() -> Result<T>) -> Result<T> {
+    catch_unwind(AssertUnwindSafe(body)).unwrap_or_else(|payload| Err(from_panic(payload)))
+}
+
+#[cold]
+fn from_panic(payload: Box<dyn Any + Send>) -> Error {
+    if let Some(OutOfMemory { bytes }) = payload.downcast_ref() {
+        return error!(Memory, "out of memory: could not allocate {bytes} bytes");
+    }
+    let text = payload.downcast_ref::<String>().map(String::as_str).or(payload.downcast_ref::<&str>().copied());
+    error!(Internal, "internal error: {}", text.unwrap_or("no message"))
 }
 
 /// Keeps a panic from printing, unless `RUST_BACKTRACE` asks for that.

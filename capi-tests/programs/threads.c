@@ -4,7 +4,7 @@
 
 #include "support.h"
 
-enum { THREADS = 4, ROUNDS = 60 };
+enum { THREADS = 8, ROUNDS = 60 };
 
 static Unit units[5];
 static List lists[ROUNDS];
@@ -22,7 +22,7 @@ static void share_plans(size_t thread) {
 
 /* The threads own interleaved elements of one array. A kernel that wrote back a gap would undo another's sums. */
 static void share_an_array(size_t thread) {
-  enum { COUNT = 200, SUMS = 100000 };
+  enum { COUNT = 200, SUMS = 50000 };
   static int counters[THREADS * COUNT];
   PetscInt idx[COUNT];
   int ones[COUNT];

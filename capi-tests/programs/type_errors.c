@@ -1,4 +1,9 @@
 /* Every refusal of the datatype functions, each with nothing written. */
+#include <stdio.h>
+#include <sys/resource.h>
+#include <time.h>
+#include <unistd.h>
+
 #include "type_maps.h"
 
 enum { SIZE = 48 };
@@ -189,7 +194,17 @@ static MPI_Datatype mentioning(int count, MPI_Datatype inner) {
 }
 #endif
 
+/* Input past a limit is refused before it can take time or memory. */
+static void cap_resources(void) {
+  long pages = 0;
+  FILE *status = fopen("/proc/self/statm", "r");
+  CHECK(fscanf(status, "%ld", &pages) == 1 && !fclose(status));
+  const rlim_t bytes = (rlim_t)(pages * sysconf(_SC_PAGESIZE)) + (512 << 20), seconds = (rlim_t)(clock() / CLOCKS_PER_SEC) + 5;
+  CHECK(!setrlimit(RLIMIT_AS, &(struct rlimit){bytes, bytes}) && !setrlimit(RLIMIT_CPU, &(struct rlimit){seconds, seconds}));
+}
+
 static void limits(void) {
+  cap_resources();
   bad_type(MPI_DATATYPE_NULL, PETSC_ERR_ARG_WRONG, "MPI_DATATYPE_NULL");
   sfpack_plan deepest = plan_and_release(nested(256));
   CALL(sfpack_plan_destroy(&deepest));

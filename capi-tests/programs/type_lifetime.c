@@ -3,7 +3,7 @@
 
 #include "type_maps.h"
 
-enum { THREADS = 4, TYPES = 24 };
+enum { THREADS = 8, TYPES = 24 };
 
 static void create_use_and_free(void) {
   static int round;
@@ -54,7 +54,7 @@ static void plan_a_refused_type(void) {
 
 static TypeMap maps[TYPES];
 static TypeStream streams[TYPES];
-static sfpack_plan every_fourth;
+static sfpack_plan one_per_thread;
 static pthread_barrier_t barrier;
 
 static void use(const TypeStream *stream) {
@@ -71,9 +71,9 @@ static void share_an_array(size_t thread) {
   FOR_EACH(int, one, ones) *one = 1;
   pthread_barrier_wait(&barrier);
   for (int i = 0; i < ROUNDS; i++) {
-    CALL(sfpack_plan_reduce_range(every_fourth, MPI_SUM, mine, COUNT, ones, 0, sizeof ones));
-    CALL(sfpack_plan_pack_range(every_fourth, mine, COUNT, packed, 0, sizeof packed));
-    CALL(sfpack_plan_unpack_range(every_fourth, mine, COUNT, packed, 0, sizeof packed));
+    CALL(sfpack_plan_reduce_range(one_per_thread, MPI_SUM, mine, COUNT, ones, 0, sizeof ones));
+    CALL(sfpack_plan_pack_range(one_per_thread, mine, COUNT, packed, 0, sizeof packed));
+    CALL(sfpack_plan_unpack_range(one_per_thread, mine, COUNT, packed, 0, sizeof packed));
   }
   pthread_barrier_wait(&barrier);
   for (int i = 0; i < COUNT; i++) CHECK(mine[THREADS * i] == ROUNDS);
@@ -114,12 +114,12 @@ int main(void) {
     streams[i] = stream_of(&maps[i], 2);
     release(maps[i].type);
   }
-  every_fourth = plan_and_release(resized(MPI_INT, 0, THREADS * sizeof(int)));
+  one_per_thread = plan_and_release(resized(MPI_INT, 0, THREADS * sizeof(int)));
   pthread_t threads[THREADS];
   pthread_barrier_init(&barrier, NULL, THREADS);
   for (size_t i = 0; i < THREADS; i++) CHECK(pthread_create(&threads[i], NULL, work, (void *)i) == 0);
   FOR_EACH(pthread_t, thread, threads) pthread_join(*thread, NULL);
-  CALL(sfpack_plan_destroy(&every_fourth));
+  CALL(sfpack_plan_destroy(&one_per_thread));
   MPI_Finalize();
 
   begin_silence();

@@ -6,8 +6,10 @@
 //! Program::test("NAME").run().ranks(3).passes();
 //! ```
 
+pub mod docs;
 mod forest;
 mod fortran;
+mod gpu;
 mod petsc;
 mod pool;
 mod program;
@@ -20,7 +22,9 @@ use std::process::{Command, Output};
 use std::sync::LazyLock;
 
 pub use fortran::Fortran;
+pub use gpu::GpuShim;
 pub use petsc::{First, Petsc};
+pub use pool::pool_library;
 pub use program::{Language, Program};
 pub use run::{Printed, Run, levels_of_this_cpu};
 

@@ -9,7 +9,10 @@ impl Program {
         let folder = empty_folder("pool");
         let sources = ["capi-tests/programs/pool", "capi-tests/support/check.c"];
         let objects = sources.map(|source| compile(source, Language::GnuC, &folder)).concat();
-        let library = library_folder().join("libsfpack_pool.so").display().to_string();
-        link_with(&objects, &folder, [&[library], &[]])
+        link_with(&objects, &folder, [&[pool_library()], &[]])
     }
+}
+
+pub fn pool_library() -> String {
+    library_folder().join("libsfpack_pool.so").display().to_string()
 }

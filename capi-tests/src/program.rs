@@ -40,13 +40,17 @@ impl Program {
         let mut objects = compile(&format!("capi-tests/programs/{name}.c"), Language::GnuC, &folder);
         // In the first program's folder, which no other process writes to even if each test has its own.
         objects.extend_from_slice(SUPPORT.get_or_init(|| compile("capi-tests/support", Language::GnuC, &folder)));
-        link(&objects, &folder)
+        link_with(&objects, &folder, [&[], &[]])
     }
 
     /// Builds a C file, or a folder of them, given from the top of the repository. No two tests may share a `name`.
     pub fn standalone(name: &str, source: &str, language: Language) -> Self {
+        Self::with_libraries(name, source, language, &[])
+    }
+
+    pub fn with_libraries(name: &str, source: &str, language: Language, libraries: &[String]) -> Self {
         let folder = empty_folder(name);
-        link(&compile(source, language, &folder), &folder)
+        link_with(&compile(source, language, &folder), &folder, [libraries, &[]])
     }
 }
 
@@ -83,15 +87,14 @@ pub(crate) fn compile(source: &str, language: Language, folder: &Path) -> Vec<Pa
     // The plain loops that results are compared with must round each product.
     build.flag("-ffp-contract=off").flags(language.flags());
     build.includes(["include", "capi-tests/support"].map(|path| repository().join(path)));
+    if let Ok(folder) = env::var("SFPACK_CUDA_HEADERS") {
+        build.flag("-isystem").flag(folder);
+    }
     if cfg!(feature = "int64") {
         build.define("SFPACK_INT64", None);
     }
     build.files(c_files(&repository().join(source)));
     build.try_compile_intermediates().unwrap_or_else(|error| panic!("{source} does not compile: {error}"))
-}
-
-fn link(objects: &[PathBuf], folder: &Path) -> Program {
-    link_with(objects, folder, [&[], &[]])
 }
 
 /// Links with other libraries `before` and `after` sfpack.

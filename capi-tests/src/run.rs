@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::path::Path;
-use std::process::Command;
+use std::process::{Command, Output};
 
 use crate::{MPI_ENVIRONMENT, Program, report_skipped, succeed};
 
@@ -87,7 +87,20 @@ impl<'a> Run<'a> {
         self.program.executables.each_ref().map(|executable| self.execute_one(executable))
     }
 
+    /// The executable with the shared library ends with a failure.
+    pub fn fails(&self) -> Printed {
+        let output = self.command(&self.program.executables[0]).output().expect("it starts");
+        assert!(!output.status.success(), "it passed");
+        output.into()
+    }
+
     fn execute_one(&self, executable: &Path) -> Printed {
+        let printed = Printed::from(succeed(&mut self.command(executable)));
+        assert!(!printed.stderr.contains("leaked"), "{}", printed.stderr);
+        printed
+    }
+
+    fn command(&self, executable: &Path) -> Command {
         let mut command = match self.ranks {
             Some(ranks) => {
                 let words = [self.wrapper, &[&MPI_ENVIRONMENT["MPIEXEC"]]].concat();
@@ -104,10 +117,15 @@ impl<'a> Run<'a> {
         command.env("CUDA_VISIBLE_DEVICES", "");
         // Shown only if the test fails.
         println!("running {} with {:?}", executable.display(), self.variables);
-        let output = succeed(command.envs(self.variables.iter().copied()).args(&self.arguments));
+        command.envs(self.variables.iter().copied()).args(&self.arguments);
+        command
+    }
+}
+
+impl From<Output> for Printed {
+    fn from(output: Output) -> Self {
         let [stdout, stderr] = [output.stdout, output.stderr].map(|text| String::from_utf8_lossy(&text).into_owned());
-        assert!(!stderr.contains("leaked"), "{stderr}");
-        Printed { stdout, stderr }
+        Self { stdout, stderr }
     }
 }
 

@@ -77,9 +77,11 @@ void end_silence(void) {
   fclose(captured);
 }
 
+int setting(const char *name, int otherwise) { return getenv(name) ? atoi(getenv(name)) : otherwise; }
+
 void test_begin(void) {
   /* A deadlock becomes a failure. */
-  alarm(SECONDS_ALLOWED);
+  alarm((unsigned)setting("SECONDS_ALLOWED", SECONDS_ALLOWED));
   int provided;
   MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided);
   const char *expected = getenv("EXPECTED_ISA"), *isa = sfpack_isa();

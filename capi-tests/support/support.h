@@ -35,6 +35,8 @@ void skip(const char *what, const char *why);
 /* Between these two, anything that the library writes to stdout or stderr is a failure. */
 void begin_silence(void);
 void end_silence(void);
+/* A number from the environment. */
+int setting(const char *name, int otherwise);
 /* Starts MPI, and checks that the level which runs is the one that the harness expects. */
 void test_begin(void);
 /* Ends MPI if it still runs, prints the closing line, and gives the exit status. */
@@ -51,6 +53,10 @@ void random_bytes(void *bytes, size_t size);
 
 long heap_allocations(void);
 long heap_bytes(void);
+/* Lets `after` more of the library's allocations succeed, and fails the next `count`. */
+void heap_fail(long after, long count);
+/* Ends that, and says whether any has failed. */
+bool heap_recover(void);
 /* Whether the heap keeps growing when `round` is repeated. A leaked MPI handle shows here too. */
 bool leaks(void (*round)(void), int rounds);
 /* `leaks` runs these first, to fill MPI's pools and the library's tables. */

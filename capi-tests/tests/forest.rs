@@ -1,7 +1,9 @@
 //! Star forests. Each run names the parts of `programs/forest/` that it wants, and ends itself if it hangs.
 
+use std::path::Path;
 use std::process::Command;
 use std::sync::{LazyLock, Mutex, PoisonError};
+use std::time::Instant;
 
 use capi_tests::{Program, Run, report_skipped};
 
@@ -97,6 +99,27 @@ fn loopback_tcp() {
     assert_eq!(passes(run(2, EVERY_PART, &[LOOPBACK_TCP, NO_NEIGHBOURS_IN_MPICH, NO_SHARED_MEMORY])).shared, 0);
     // Diverted messages then move only while their sender is in MPI.
     assert!(passes(run(2, "random waiting finalize", &[LOOPBACK_TCP])).shared > 0);
+}
+
+#[test]
+fn random_delays() {
+    assert!(passes(run(3, "random", &[FEW_GRAPHS, &[("LONGEST_DELAY", "2000")]])).shared > 0);
+}
+
+#[test]
+fn a_rank_out_of_memory() {
+    for ranks in [1, 3] {
+        passes(run(ranks, "memory", &[]));
+    }
+}
+
+#[test]
+fn a_killed_rank_ends_the_job_and_leaves_no_shared_memory() {
+    let start = Instant::now();
+    let printed = run(2, "killed", &[]).fails();
+    let window = printed.stdout.lines().find(|line| line.starts_with("/dev/shm/sfpack-")).expect("there was a window");
+    // The program would end itself after two minutes.
+    assert!(start.elapsed().as_secs() < 100 && !Path::new(window).exists());
 }
 
 #[test]

@@ -48,6 +48,21 @@ fn lifetime() {
 }
 
 #[test]
+fn failing_allocations() {
+    Program::test("no_memory").run().passes();
+}
+
+#[test]
+fn cycles_leave_the_heap_level() {
+    Program::test("cycles").run().passes();
+}
+
+#[test]
+fn arrays_beyond_4_gib() {
+    Program::test("huge_arrays").run().passes_at_every_level();
+}
+
+#[test]
 fn environment() {
     let program = Program::test("environment");
     let best = levels_of_this_cpu().last().unwrap();

@@ -111,8 +111,8 @@ pub fn run(gpu: &Gpu, seed: u64, is_quick: bool, judges: bool) -> Result<usize> 
 
 fn unit_of(element: Element, Form { length, step, .. }: Form) -> Arc<Unit> {
     let (stride, level) = ((step * element.extent) as isize, Level::Portable);
-    let lanes =
-        (element.scalar == Scalar::ShortInt).then(|| Layout::repeat(length, stride, Layout::run(element.layout().size())));
+    let lanes = (element.scalar == Scalar::ShortInt)
+        .then(|| Layout::repeat(length, stride, Layout::run(element.layout().size())));
     Unit::new(Layout::repeat(length, stride, element.layout()), lanes, length as isize * stride, element.scalar, level)
         .into()
 }

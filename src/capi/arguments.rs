@@ -6,6 +6,7 @@ use std::mem::MaybeUninit;
 
 use super::types::PetscMemType;
 use crate::error::{Result, ensure, error};
+use crate::memory;
 
 /// # Safety
 /// `pointer` is null or points to a live `T`.
@@ -57,6 +58,11 @@ pub unsafe fn array<'a, T>(pointer: *const T, len: usize, name: &str) -> Result<
 pub fn non_negative(value: impl Into<i64>, name: &str) -> Result<usize> {
     let value = value.into();
     usize::try_from(value).map_err(move |_| error!(OutOfRange, "{name} is negative: {value}"))
+}
+
+/// A box for the caller to hold, until [`destroy`].
+pub fn new_handle<T>(value: T) -> *mut T {
+    Box::into_raw(memory::boxed(value))
 }
 
 /// Frees the box that `*handle` points to, if any, and nulls it.

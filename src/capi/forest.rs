@@ -40,7 +40,7 @@ unsafe fn discover<'a>(
             Ok(Leaves { root_count, positions: array(positions, count, "positions").ok(), remotes: remotes(count)? })
         });
         let made = Forest::discover(Comm::new(comm)?, is_global, leaves)?;
-        answer(forest, "forest", || Ok(Box::into_raw(made.into())))
+        answer(forest, "forest", || Ok(Box::into_raw(made)))
     }
 }
 
@@ -133,7 +133,7 @@ pub unsafe extern "C" fn sfpack_forest_create_from_lists(
             let graph = Graph::from_lists(comm, root_count, roots, leaves, |list| {
                 memory::collect(list.iter().copied()).into()
             })?;
-            Ok(Box::into_raw(Forest::with_tags(comm, tag, graph, Manner::Own)?.into()))
+            Forest::with_tags(comm, tag, graph, Manner::Own).map(Box::into_raw)
         })
     })
 }

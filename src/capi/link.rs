@@ -3,7 +3,7 @@
 use std::ffi::{c_int, c_void};
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::arguments::{answer, in_out, input, is_device, non_negative};
+use super::arguments::{answer, in_out, input, is_device, new_handle, non_negative};
 use super::fence::fence;
 use super::types::*;
 use crate::cuda::Context;
@@ -20,7 +20,7 @@ pub const SFPACK_BUFFER_SELF: c_int = 2;
 #[unsafe(export_name = symbol!("PetscSFPackCreate"))]
 pub unsafe extern "C" fn PetscSFPackCreate(link: *mut PetscSFPack) -> PetscErrorCode {
     // SAFETY: the header's conventions.
-    fence("PetscSFPackCreate", || unsafe { answer(link, "link", || Ok(Box::into_raw(Box::default()))) })
+    fence("PetscSFPackCreate", || unsafe { answer(link, "link", || Ok(new_handle(Link::default()))) })
 }
 
 /// Chooses the link's host kernels for unit, which must have lower bound 0 and may be freed afterwards.

@@ -45,7 +45,7 @@ unsafe extern "C" fn create(
             let (comm, roots, leaves) = (Comm::new(comm)?, side(roots, ROOT_NAMES)?, side(leaves, LEAF_NAMES)?);
             // After VecScatterRemap, PETSc no longer knows how many roots there are.
             let graph = Graph::from_lists(comm, PetscInt::MAX as usize, roots, leaves, Cow::Borrowed)?;
-            Ok(Box::into_raw(Forest::with_tags(comm, tag, graph, Manner::Petsc)?.into()))
+            Forest::with_tags(comm, tag, graph, Manner::Petsc).map(Box::into_raw)
         })
     })
 }

@@ -2,7 +2,7 @@
 
 use std::ffi::c_char;
 
-use super::arguments::{answer, array, destroy, input, non_negative, write_text};
+use super::arguments::{answer, array, destroy, input, new_handle, non_negative, write_text};
 use super::fence::fence;
 use super::types::*;
 use crate::error::{Result, ensure, error};
@@ -54,7 +54,7 @@ pub(super) unsafe fn plan_of(
     ensure!(base == 0 || !indices.contains(&0), OutOfRange, "the list has the index 0, but indices count from {base}");
     let plan = IndexPlan::new(indices, offset.windows(2).map(|pair| (pair[1] - pair[0]) as usize))?;
     report::INDEX_PLANS.add(0);
-    Ok(Box::into_raw(plan.into()))
+    Ok(new_handle(plan))
 }
 
 /// Frees a plan, which may be null, and nulls *opt.

@@ -2,7 +2,7 @@
 
 use std::ffi::c_char;
 
-use super::arguments::{answer, destroy, input, non_negative, output, write_text};
+use super::arguments::{answer, destroy, input, new_handle, non_negative, output, write_text};
 use super::fence::fence;
 use super::types::*;
 use crate::error::ensure;
@@ -17,7 +17,7 @@ pub type sfpack_plan = *mut TypePlan;
 pub unsafe extern "C" fn sfpack_plan_create(datatype: MPI_Datatype, plan: *mut sfpack_plan) -> PetscErrorCode {
     // SAFETY: the header's conventions.
     fence("sfpack_plan_create", || unsafe {
-        answer(plan, "plan", || Datatype::with(datatype, |datatype| Ok(Box::into_raw(TypePlan::new(datatype)?.into()))))
+        answer(plan, "plan", || Datatype::with(datatype, |datatype| TypePlan::new(datatype).map(new_handle)))
     })
 }
 

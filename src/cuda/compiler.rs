@@ -38,7 +38,7 @@ fn nvrtc() -> Result<&'static Nvrtc> {
             Some((Nvrtc::load(&library).ok()?, library))
         })
     });
-    let missing = || error!(Gpu, "GPU kernels need NVRTC: put the folder of {} on LD_LIBRARY_PATH", LIBRARIES[0]);
+    let missing = || error!(Gpu, "NVRTC was not found: put the folder of {} on LD_LIBRARY_PATH", LIBRARIES[0]);
     NVRTC.as_ref().map(|(nvrtc, _)| nvrtc).ok_or_else(missing)
 }
 
@@ -48,7 +48,8 @@ fn cache_folder() -> Option<PathBuf> {
 
 /// Succeeds if there is a way to get kernels.
 pub fn ensure_available() -> Result {
-    if cache_folder().is_some() { Ok(()) } else { nvrtc().map(drop) }
+    let has_kernels = cache_folder().and_then(|folder| fs::read_dir(folder).ok()?.next()).is_some();
+    if has_kernels { Ok(()) } else { nvrtc().map(drop) }
 }
 
 pub fn version() -> Result<String> {

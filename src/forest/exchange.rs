@@ -10,7 +10,7 @@ use super::{Forest, Graph, Manner};
 use crate::error::{Result, ensure, error};
 use crate::layout::MAX_BYTES;
 use crate::mpi::{Datatype, MPI_Datatype, MPI_Op};
-use crate::{report, transport};
+use crate::{memory, report, transport};
 
 /// With this many spare operations, a new kind or unit takes the memory of the one that has rested longest.
 const MOST_SPARE: usize = 16;
@@ -161,7 +161,7 @@ impl Forest {
             return Ok(operation);
         }
         let memory = if self.spare.len() < MOST_SPARE { Memory::default() } else { self.spare.remove(0).memory };
-        Ok(Box::new(Operation {
+        Ok(memory::boxed(Operation {
             call,
             datatype: datatype.clone(),
             unit: unit.clone(),

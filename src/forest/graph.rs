@@ -6,7 +6,7 @@ use std::ffi::c_int;
 
 use super::handshake::exchange;
 use super::side::{List, Side};
-use crate::error::{Result, ensure, error};
+use crate::error::{Result, ensure, error, guarded};
 use crate::layout::Index;
 use crate::memory;
 use crate::mpi::Comm;
@@ -62,22 +62,31 @@ impl Graph {
         let size = if leaves.is_ok() { root_count as i64 } else { -1 };
         let sizes = if is_global { comm.gather_all(size)? } else { Vec::new() };
         // Without every size, good global indices could look like this rank's mistake.
-        let edges =
-            leaves.and_then(|leaves| if sizes.contains(&-1) { Ok(Vec::new()) } else { leaves.by_owner(comm, sizes) });
-        let referrers = exchange(comm, edges.as_deref().unwrap_or_default())?;
-        Ok(edges.and_then(|edges| {
-            let own = edges
-                .iter()
-                .find(|edges| edges.rank == comm.rank)
-                .map(|own| (own.rank, memory::collect(own.roots.iter().copied())));
-            let roots =
-                Side::new(referrers.into_iter().chain(own).map(|(rank, roots)| List::new(rank, roots)).collect());
-            Self::new(
-                root_count,
-                roots,
-                Side::new(edges.into_iter().map(|edges| List::new(edges.rank, edges.leaves)).collect()),
-            )
-        }))
+        let edges = guarded(|| {
+            leaves.and_then(|leaves| if sizes.contains(&-1) { Ok(Vec::new()) } else { leaves.by_owner(comm, sizes) })
+        });
+        match guarded(|| exchange(comm, edges.as_deref().unwrap_or_default())) {
+            Ok(referrers) => Ok(guarded(|| Self::from_edges(comm, root_count, edges?, referrers))),
+            Err(error) => {
+                // MPI may still be sending them.
+                std::mem::forget(edges);
+                Err(error)
+            }
+        }
+    }
+
+    fn from_edges(
+        comm: Comm,
+        root_count: usize,
+        mut edges: Vec<Edges>,
+        mut referrers: Vec<(c_int, Vec<Index>)>,
+    ) -> Result<Self> {
+        if let Some(own) = edges.iter_mut().find(|edges| edges.rank == comm.rank) {
+            memory::push(&mut referrers, (own.rank, std::mem::take(&mut own.roots)));
+        }
+        let roots = memory::collect(referrers.into_iter().map(|(rank, roots)| List::new(rank, roots)));
+        let leaves = memory::collect(edges.into_iter().map(|edges| List::new(edges.rank, edges.leaves)));
+        Self::new(root_count, Side::new(roots), Side::new(leaves))
     }
 
     /// `keep` copies or borrows the indices of one list.
@@ -176,9 +185,10 @@ impl Leaves<'_> {
                 Some((known, place)) if *known == rank => *place,
                 slot => {
                     ensure_rank(comm, rank)?;
+                    memory::reserve_entry(&mut places);
                     let place = *places.entry(rank).or_insert(groups.len());
                     if place == groups.len() {
-                        groups.push(Edges { rank, leaves: Vec::new(), roots: Vec::new() });
+                        memory::push(&mut groups, Edges { rank, leaves: Vec::new(), roots: Vec::new() });
                     }
                     slot.insert((rank, place)).1
                 }
@@ -195,7 +205,7 @@ impl Leaves<'_> {
 
 impl<'a> Lists<'a> {
     fn to_side(&self, comm: Comm, name: &str, keep: Keep<'a>) -> Result<Side> {
-        let list = |(&rank, ends): (&c_int, &[Index])| {
+        let list = |(&rank, ends): (&c_int, &[Index])| -> Result<List> {
             ensure_rank(comm, rank)?;
             let indices = usize::try_from(ends[0]).ok().and_then(|start| self.indices.get(start..ends[1] as usize));
             let indices = indices.ok_or_else(|| {
@@ -203,7 +213,12 @@ impl<'a> Lists<'a> {
             })?;
             Ok(List::of(rank, keep(indices)))
         };
-        let side = Side::new(self.ranks.iter().zip(self.offsets.windows(2)).map(list).collect::<Result<_>>()?);
+        let mut lists = memory::with_capacity(self.ranks.len());
+        self.ranks
+            .iter()
+            .zip(self.offsets.windows(2))
+            .try_for_each(|entry| list(entry).map(|list| lists.push(list)))?;
+        let side = Side::new(lists);
         match side.lists.windows(2).find(|pair| pair[0].rank == pair[1].rank) {
             Some(pair) => Err(error!(Wrong, "rank {} has two {name} lists", pair[0].rank)),
             None => Ok(side),

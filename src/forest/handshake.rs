@@ -39,7 +39,7 @@ pub(super) fn exchange(comm: Comm, edges: &[Edges]) -> Result<Vec<(c_int, Vec<In
                 let (rank, mut roots) = (status.MPI_SOURCE, memory::with_capacity::<Index>(len as usize));
                 call!(MPI_Recv(roots.as_mut_ptr().cast(), len, index, rank, TAG, comm.handle, RSMPI_STATUS_IGNORE))?;
                 roots.set_len(len as usize);
-                referrers.push((rank, roots));
+                memory::push(&mut referrers, (rank, roots));
             }
             while sends.last_mut().map_or(Ok(false), Request::is_done)? {
                 sends.pop();

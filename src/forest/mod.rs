@@ -22,9 +22,9 @@ use local::JointRuns;
 use operation::{LANES, Operation};
 pub use side::Side;
 
-use crate::error::{Result, ensure};
+use crate::error::{Result, ensure, guarded};
 use crate::layout::Index;
-use crate::memory::Buffer;
+use crate::memory::{self, Buffer};
 use crate::mpi::{Address, Comm};
 use crate::report;
 use crate::transport::{self, Inbox, Outbox};
@@ -72,47 +72,57 @@ pub struct Forest {
     /// Whether an exchange failed half-way. MPI may then still use its memory, which is never freed.
     is_broken: bool,
     /// Dropped last, since the peers use its communicator.
-    _claim: Option<Claim>,
+    claim: Option<Claim>,
 }
 
 struct Peer {
+    rank: c_int,
     inboxes: [Inbox; LANES],
     outboxes: [Outbox; LANES],
 }
 
+impl Peer {
+    /// `first` has the first of the forest's tags.
+    fn new(first: Address) -> Self {
+        let lanes = std::array::from_fn(|lane| Address { tag: first.tag + lane as c_int * transport::TAGS, ..first });
+        Self { rank: first.rank, inboxes: lanes.map(Inbox::new), outboxes: lanes.map(Outbox::new) }
+    }
+}
+
 impl Forest {
     /// Collective. If `leaves` or the graph is bad on any rank, every rank gets an error.
-    pub fn discover(comm: Comm, is_global: bool, leaves: Result<Leaves>) -> Result<Self> {
+    pub fn discover(comm: Comm, is_global: bool, leaves: Result<Leaves>) -> Result<Box<Self>> {
         transport::ensure_open()?;
         let context = Context::of(comm)?;
         let graph = Graph::discover(context.comm, is_global, leaves)?;
-        let (graph, claim) = context.conclude(graph)?;
-        Ok(Self::new(claim.context.comm, claim.first, graph, Manner::Own, Some(claim)))
+        let forest = guarded(|| Ok(Self::unconnected(context.comm, graph?, Manner::Own)));
+        let (mut forest, claim) = context.conclude(forest)?;
+        forest.connect(claim.first);
+        forest.claim = Some(claim);
+        Ok(forest)
     }
 
     /// Uses the [`TAGS`] tags from `tag` on, of the caller's own `comm`.
-    pub fn with_tags(comm: Comm, tag: c_int, graph: Graph, manner: Manner) -> Result<Self> {
+    pub fn with_tags(comm: Comm, tag: c_int, graph: Graph, manner: Manner) -> Result<Box<Self>> {
         let last = comm.largest_tag() - (TAGS - 1);
         ensure!((0..=last).contains(&tag), OutOfRange, "tag is {tag}, but must be from 0 to {last}");
-        Ok(Self::new(comm, tag, graph, manner, None))
+        let mut forest = Self::unconnected(comm, graph, manner);
+        forest.connect(tag);
+        Ok(forest)
     }
 
-    fn new(comm: Comm, tag: c_int, mut graph: Graph, manner: Manner, claim: Option<Claim>) -> Self {
-        let mut remote: Vec<_> =
-            graph.roots.lists.iter_mut().chain(&mut graph.leaves.lists).filter(|list| list.rank != comm.rank).collect();
-        remote.sort_by_key(|list| list.rank);
+    /// Takes all the memory, so that nothing fails once the ranks have agreed.
+    fn unconnected(comm: Comm, mut graph: Graph, manner: Manner) -> Box<Self> {
+        let Graph { roots, leaves, .. } = &mut graph;
+        let mut remote = memory::with_capacity(roots.lists.len() + leaves.lists.len());
+        remote.extend(roots.lists.iter_mut().chain(&mut leaves.lists).filter(|list| list.rank != comm.rank));
+        remote.sort_unstable_by_key(|list| list.rank);
         let (mut peers, remote_entries) = (Vec::new(), remote.iter().map(|list| list.len()).sum());
         for lists in remote.chunk_by_mut(|a, b| a.rank == b.rank) {
             lists.iter_mut().for_each(|list| list.peer = Some(peers.len()));
-            let lanes = std::array::from_fn(|lane| Address {
-                comm,
-                rank: lists[0].rank,
-                tag: tag + lane as c_int * transport::TAGS,
-            });
-            peers.push(Peer { inboxes: lanes.map(Inbox::new), outboxes: lanes.map(Outbox::new) });
+            memory::push(&mut peers, Peer::new(Address { comm, rank: lists[0].rank, tag: 0 }));
         }
-        report::FORESTS.add(0);
-        Self {
+        memory::boxed(Self {
             comm,
             manner,
             graph,
@@ -125,8 +135,15 @@ impl Forest {
             spare: Vec::new(),
             bounce: Buffer::default(),
             is_broken: false,
-            _claim: claim,
+            claim: None,
+        })
+    }
+
+    fn connect(&mut self, tag: c_int) {
+        for peer in &mut self.peers {
+            *peer = Peer::new(Address { comm: self.comm, rank: peer.rank, tag });
         }
+        report::FORESTS.add(0);
     }
 
     /// Gives each edge of the root side, in list order, another root.

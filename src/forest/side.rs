@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::ffi::c_int;
 use std::ops::Range;
 
-use crate::error::{Result, ensure};
+use crate::error::{Result, ensure, guarded};
 use crate::kernel::vectorised;
 use crate::layout::{Index, extremes};
 use crate::memory;
@@ -94,7 +94,7 @@ impl Side {
     /// Plans the lists. One that cannot be planned is followed as it is.
     pub fn plan(&mut self) {
         for list in self.lists.iter_mut().filter(|list| !list.is_run && list.plan.is_none()) {
-            list.plan = IndexPlan::new(&list.indices, std::iter::once(list.len())).ok();
+            list.plan = guarded(|| IndexPlan::new(&list.indices, std::iter::once(list.len()))).ok();
         }
     }
 
@@ -120,6 +120,6 @@ impl Side {
             peer: list.peer,
             ..List::new(list.rank, memory::collect(list.indices.iter().map(&mut change)))
         };
-        Self::new(self.lists.iter().map(changed).collect())
+        Self::new(memory::collect(self.lists.iter().map(changed)))
     }
 }

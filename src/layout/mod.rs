@@ -19,6 +19,8 @@ pub use offsets::extremes;
 pub use repeat::Periodic;
 pub use runs::{Run, RunList};
 
+use crate::memory;
+
 /// An entry of an index list: C's `PetscInt`.
 #[cfg(not(feature = "int64"))]
 pub type Index = i32;
@@ -87,14 +89,16 @@ impl Layout {
         let shape = match &self.shape {
             Shape::Run => Shape::Run,
             Shape::Repeat { count, stride, item } => {
-                Shape::Repeat { count: *count, stride: stride * by, item: item.scaled(factor).into() }
+                Shape::Repeat { count: *count, stride: stride * by, item: memory::shared(item.scaled(factor)) }
             }
-            Shape::Indexed { indices, scale, item } => {
-                Shape::Indexed { indices: indices.clone(), scale: scale * by, item: item.scaled(factor).into() }
-            }
+            Shape::Indexed { indices, scale, item } => Shape::Indexed {
+                indices: indices.clone(),
+                scale: scale * by,
+                item: memory::shared(item.scaled(factor)),
+            },
             Shape::Runs(list) => Shape::Runs(list.scaled(factor)),
             Shape::Sequence(parts) => {
-                Shape::Sequence(Arc::new(crate::memory::collect(parts.iter().map(|part| part.scaled(factor)))))
+                Shape::Sequence(Arc::new(memory::collect(parts.iter().map(|part| part.scaled(factor)))))
             }
         };
         Self {

@@ -1,6 +1,7 @@
 //! Layouts that repeat at a constant stride.
 
 use super::{FEW_RUNS, Layout, Shape};
+use crate::memory;
 
 /// Any number of copies of a layout, restated in the longest runs and the fewest loops.
 ///
@@ -81,7 +82,7 @@ impl Layout {
             low: item.low + last.min(0),
             high: item.high + last.max(0),
             end: item.end + last,
-            shape: Shape::Repeat { count, stride, item: item.at(0).into() },
+            shape: Shape::Repeat { count, stride, item: memory::shared(item.at(0)) },
         }
     }
 }

@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::Link;
 use crate::error::{Result, ensure};
+use crate::memory;
 use crate::mpi::Datatype;
 
 /// The addresses of the root and leaf data of an operation.
@@ -112,7 +113,7 @@ impl Cache {
             None => {
                 let mut link = Link::default();
                 link.set_up_host(unit)?;
-                Box::into_raw(link.into())
+                Box::into_raw(memory::boxed(link))
             }
         };
         // SAFETY: it was listed, or is new.

@@ -70,7 +70,9 @@ impl Link {
 
     #[inline(always)]
     pub fn host(&self) -> Result<&Host> {
-        self.host.as_ref().ok_or_else(|| error!(WrongState, "the link is not set up: call PetscSFPackSetUp_Host first"))
+        self.host
+            .as_ref()
+            .ok_or_else(|| error!(WrongState, "the link is not set up: call PetscSFPackSetUp_Host or _Device first"))
     }
 
     /// Buffer `which`, grown to hold `count` units. Growing keeps neither its address nor its contents.

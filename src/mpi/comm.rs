@@ -132,7 +132,7 @@ impl Comm {
 
     /// The `value` of each rank. Collective.
     pub fn gather_all(self, value: i64) -> Result<Vec<i64>> {
-        let mut all = crate::memory::collect(std::iter::repeat_n(0, self.size as usize));
+        let mut all = vec![0; self.size as usize];
         // SAFETY: there is room for one value from each rank.
         unsafe {
             let (from, to) = ((&raw const value).cast(), all.as_mut_ptr().cast());

@@ -116,6 +116,7 @@ impl Description {
                 }
             };
             if contents.children.len() > 1 {
+                memory::reserve_entry(&mut decoded);
                 decoded.insert(key_of(child), description.clone());
             }
             weight.add(description.weight, 1)?;
@@ -138,7 +139,7 @@ impl Description {
                 .map_or([basic.size; 2], |members| members.each_ref().map(|member| member.1.size));
             new.widths = (a.min(b), a.max(b));
         }
-        Ok(Arc::new(new))
+        Ok(memory::shared(new))
     }
 
     /// The elements, and the strictest alignment among them.

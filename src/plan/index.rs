@@ -8,9 +8,10 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::program::Builder;
 use super::{Program, Sides};
-use crate::error::{Result, ensure, error};
+use crate::error::{Result, ensure, error, guarded};
 use crate::kernel::Level;
 use crate::layout::{Index, Layout, MAX_BYTES};
+use crate::memory;
 
 /// Shortcuts for a short list may take this much, whatever its size.
 const SMALLEST_ALLOWANCE: usize = 256;
@@ -96,13 +97,15 @@ impl IndexPlan {
         largest.checked_mul(unit).filter(|&bytes| bytes <= MAX_BYTES)?;
         let mut slot = &self.programs;
         loop {
-            let scaled = slot.get_or_init(|| {
+            let make = || {
                 let layout = self.layout.scaled(unit);
                 let mut builder = Builder { level, spare_bytes: self.spare_bytes.load(Relaxed) };
                 let program = builder.program(&layout);
                 self.spare_bytes.store(builder.spare_bytes, Relaxed);
-                Box::new(Scaled { unit, level, bounds: layout.bounds(), program, next: OnceLock::new() })
-            });
+                memory::boxed(Scaled { unit, level, bounds: layout.bounds(), program, next: OnceLock::new() })
+            };
+            // Without memory for a program, the caller follows the indices.
+            let scaled = guarded(|| Ok(slot.get_or_init(make))).ok()?;
             if scaled.unit == unit && scaled.level == level {
                 return Some(scaled);
             }

@@ -52,7 +52,7 @@ impl Pieces {
                     held = 0;
                 }
                 let len = run.len.min(TILE_BYTES);
-                tile.push(Run { len, ..run });
+                memory::push(&mut tile, Run { len, ..run });
                 held += len;
                 run = Run { offset: run.offset + len as isize, len: run.len - len };
             }

@@ -43,11 +43,11 @@ impl Builder {
         let body = match layout.shape() {
             Shape::Run => Body::Block,
             Shape::Repeat { count, stride, item } => {
-                Body::Copies(Copies::strided(*stride, item, self.program(item).into(), self.level), *count)
+                Body::Copies(Copies::strided(*stride, item, memory::shared(self.program(item)), self.level), *count)
             }
             Shape::Indexed { indices, scale, item } => {
                 let places = Places::List { indices: indices.clone(), scale: *scale };
-                Body::Copies(Copies::listed(places, layout, item, self.program(item).into()), indices.len())
+                Body::Copies(Copies::listed(places, layout, item, memory::shared(self.program(item))), indices.len())
             }
             Shape::Runs(list) => Body::Runs(list.clone()),
             Shape::Sequence(parts) => {

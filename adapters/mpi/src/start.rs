@@ -99,10 +99,11 @@ extern "C" fn report() {
     let reason = match OUTCOME.get() {
         Some(Ok(())) => return,
         Some(Err(reason)) => reason,
-        None => "it packed, sent and received nothing",
+        None => "it made none of the calls that the preload handles",
     };
+    let (process, program) = (std::process::id(), std::env::current_exe().unwrap_or_default());
+    let program = program.file_name().unwrap_or_default().display();
     host::say(format_args!(
-        "sfpack's MPI preload in process {}: took over nothing, because {reason}",
-        std::process::id()
+        "sfpack's MPI preload in process {process} ({program}): took over nothing, because {reason}"
     ));
 }

@@ -21,8 +21,6 @@ extern long mpi_transfers;
 /* main.c */
 
 extern int my_rank, rank_count;
-/* A number from the environment. */
-int setting(const char *name, int otherwise);
 
 /* graphs.c */
 
@@ -111,7 +109,7 @@ void settle(const Graph *graph, sfpack_forest forest);
 /* The parts that the command line can name. */
 
 void test_random(void), test_edges(void), test_waiting(void), test_errors(void);
-void test_lifetime(void), test_leases(void), test_finalize(void);
+void test_lifetime(void), test_leases(void), test_finalize(void), test_memory(void), test_killed(void);
 void test_large(void), test_huge(void), test_share(void), test_fill(void);
 
 #endif

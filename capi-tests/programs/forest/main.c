@@ -14,14 +14,13 @@ static const struct {
 } parts[] = {
     {"random", test_random},     {"edges", test_edges},   {"waiting", test_waiting},   {"errors", test_errors},
     {"lifetime", test_lifetime}, {"leases", test_leases}, {"finalize", test_finalize}, {"large", test_large},
-    {"huge", test_huge},         {"share", test_share},   {"fill", test_fill},
+    {"huge", test_huge},         {"share", test_share},   {"fill", test_fill},         {"memory", test_memory},
+    {"killed", test_killed},
 };
-
-int setting(const char *name, int otherwise) { return getenv(name) ? atoi(getenv(name)) : otherwise; }
 
 int main(int argc, char **argv) {
   test_begin();
-  alarm(SECONDS_ALLOWED);
+  alarm((unsigned)setting("SECONDS_ALLOWED", SECONDS_ALLOWED));
   MPI_Comm_rank(MPI_COMM_WORLD, &my_rank);
   MPI_Comm_size(MPI_COMM_WORLD, &rank_count);
   shapes_begin();

@@ -1,7 +1,12 @@
 /* Random operations on random graphs. */
+#include <stdio.h>
+#include <unistd.h>
+
 #include "forest_test.h"
 
 enum { MOST_IN_FLIGHT = 5, BATCHES = 30 };
+
+static long operations;
 
 /* Begins some operations, and ends them in an order of this rank's own, some before the last has begun. */
 static void run_batch(const Graph *graph, sfpack_forest forest) {
@@ -12,6 +17,7 @@ static void run_batch(const Graph *graph, sfpack_forest forest) {
   random_seed(random_bits() + (uint64_t)my_rank);
   int pending[MOST_IN_FLIGHT], pending_count = 0;
   while (begun < count || pending_count) {
+    if (random_below(16) == 0 && setting("LONGEST_DELAY", 0)) usleep((unsigned)random_below(setting("LONGEST_DELAY", 0)));
     int which = pending_count ? (int)random_below(pending_count) : 0;
     /* The End of a fetch waits for other ranks' Ends, and those may come after all Begins. */
     if (begun < count && (!pending_count || random_below(4) || trials[pending[which]].kind == FETCH_AND_OP)) {
@@ -23,6 +29,7 @@ static void run_batch(const Graph *graph, sfpack_forest forest) {
     }
   }
   random_seed(common_seed);
+  operations += count;
 }
 
 void test_random(void) {
@@ -38,4 +45,5 @@ void test_random(void) {
     CHECK(!forest);
     graph_free(&graph);
   }
+  if (my_rank == 0) printf("%ld random operations\n", operations);
 }

@@ -13,6 +13,8 @@ typedef struct {
 } Unit;
 
 static uint64_t shared_state = 1, own_state, hash;
+/* Whether a root can have leaves both on its own rank and on others. */
+static PetscBool has_rivals;
 
 static uint64_t next(uint64_t *state) { return (*state = *state * 6364136223846793005u + 1442695040888963407u) >> 33; }
 
@@ -43,12 +45,12 @@ static PetscErrorCode draw_graph(PetscSF sf, int rank, int size, PetscInt root_c
   PetscSFNode *roots;
 
   PetscFunctionBeginUser;
+  has_rivals = size > 1 && !(shape & 2) ? PETSC_TRUE : PETSC_FALSE;
   PetscCall(PetscMalloc1(count, &positions));
   PetscCall(PetscMalloc1(count, &roots));
   for (PetscInt i = 0; i < count; i++) {
     positions[i] = shape & 1 ? i : 2 * i + (PetscInt)(next(&own_state) % 2);
     roots[i].rank = shape & 2 ? i * size / count : (PetscInt)(next(&own_state) % (uint64_t)size);
-    /* Ranks keep their runs apart, since PETSc would let a message race with a rank's own edges. */
     roots[i].index = shape & 2 ? rank * share + i % share : (PetscInt)next(&own_state) % root_count;
   }
   PetscCall(PetscSFSetGraph(sf, root_count, count, positions, PETSC_OWN_POINTER, roots, PETSC_OWN_POINTER));
@@ -66,6 +68,10 @@ static PetscErrorCode use(PetscSF sf, const Unit *unit, PetscInt count) {
   if (unit->fetches && next(&shared_state) % 2) {
     PetscCall(PetscSFFetchAndOpBegin(sf, unit->type, arrays[2], arrays[3], arrays[4], MPI_SUM));
     PetscCall(PetscSFFetchAndOpEnd(sf, unit->type, arrays[2], arrays[3], arrays[4], MPI_SUM));
+  } else if (second == MPI_REPLACE && has_rivals) {
+    /* In such a reduction, stock PETSc lets a message race with a rank's own edges. */
+    PetscCall(PetscSFBcastBegin(sf, unit->type, arrays[2], arrays[3], second));
+    PetscCall(PetscSFBcastEnd(sf, unit->type, arrays[2], arrays[3], second));
   } else {
     PetscCall(PetscSFReduceBegin(sf, unit->type, arrays[3], arrays[2], second));
     PetscCall(PetscSFReduceEnd(sf, unit->type, arrays[3], arrays[2], second));

@@ -15,7 +15,6 @@ mod report;
 mod staging;
 mod types;
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 /// A lock for a few instructions that never call the MPI. It takes one atomic operation, where a `Mutex` takes two.
@@ -24,7 +23,7 @@ type Brief<T> = spin::mutex::SpinMutex<T, spin::Yield>;
 /// Gives `None` where the library fails or runs out of memory, and the call then goes to the MPI.
 #[inline(always)]
 fn attempt<T>(body: impl FnOnce() -> sfpack::error::Result<T>) -> Option<T> {
-    catch_unwind(AssertUnwindSafe(body)).ok()?.ok()
+    sfpack::error::guarded(body).ok()
 }
 
 #[inline]

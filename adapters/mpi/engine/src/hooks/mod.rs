@@ -12,6 +12,7 @@ use std::sync::atomic::AtomicPtr;
 use std::sync::atomic::Ordering::{Relaxed, Release};
 
 use mpi_sys::{MPI_Comm, MPI_Datatype, MPI_Op, MPI_Request, MPI_Status};
+use sfpack::kernel::Level;
 
 use crate::{orphans, pending, policy, report};
 
@@ -112,6 +113,9 @@ unsafe extern "C" fn sfpack_mpi_start(
     sees_every_completion: bool,
 ) {
     sfpack::error::silence_panics();
+    if let Err(mistake) = Level::current() {
+        return sfpack_host::say(format_args!("sfpack: {mistake}. The MPI handles every call."));
+    }
     // SAFETY: by the contract, and each name is a C string.
     let export_of = |hook: &Hook| unsafe {
         let mut exports = std::slice::from_raw_parts(exports, count).iter();

@@ -1,4 +1,4 @@
-/* The example at the top of docs/datatypes.md, which the test pastes in. It adds a face of a grid to itself. */
+/* The example of docs/datatypes.md adds a face of a grid to itself. */
 #include <sfpack.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -12,7 +12,7 @@ int main(void) {
   double grid[2 * CELLS];
   int count = 2, wrong = 0;
   for (int i = 0; i < count * CELLS; i++) grid[i] = i + 1;
-  /* THE EXAMPLE */
+  EXAMPLE_1
   for (int i = 0; i < count * CELLS; i++) wrong += grid[i] != (i % COLUMNS ? 1 : 2) * (i + 1);
   printf("%d cells are wrong; last error: %s\n", wrong, sfpack_last_error());
   MPI_Type_free(&face);
