@@ -52,7 +52,7 @@ static void draw_mesh(Graph *graph, int count, int rank, Random *common, Random 
 
 static void draw_random(Graph *graph, int count, Random *common, Random *own) {
   const char *leaves = place_leaves(graph, count, common, own);
-  graph->root_count = (int)(count * random_scale(common, 0.5, 8));
+  graph->root_count = (int)ceil(count * random_scale(common, 0.5, 8));
   for (int e = 0; e < count; e++) {
     graph->ranks[e] = (int)random_between(own, 0, rank_count() - 1);
     graph->indices[e] = (int)random_between(own, 0, graph->root_count - 1);

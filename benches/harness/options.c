@@ -31,7 +31,7 @@ static long parse_number(const char *option, const char *text, long low, long hi
 
 static void parse_size(char *text, Options *options) {
   const char *fewest = strsep(&text, ":");
-  options->fewest_entries = parse_number("size", fewest, 10, 10000000);
+  options->fewest_entries = parse_number("size", fewest, 1, 10000000);
   options->most_entries = parse_number("size", text ? text : fewest, options->fewest_entries, 10000000);
 }
 

@@ -46,12 +46,14 @@ static const char *const BLOCKS[] = {"1", "2", "3", "4", "5", "6", "7", "8", "9"
 const char *const CASE_LABELS[CASE_LABEL_COUNT] = {"class", "op", "type", "block", "pattern"};
 
 enum { MAIN_OP_WEIGHT = 15, SIZE_BANDS = 8, ATTEMPTS = 1000 };
+/* For each million entries that the sample may have. */
 static const size_t MOST_PACKED_BYTES = 64 << 20, MOST_DATA_BYTES = 256 << 20;
 
 typedef struct {
   Random random;
   Deck ops, types[LENGTH(OPS)], blocks, patterns, size_bands;
   double fewest, most;
+  size_t most_packed_bytes, most_data_bytes;
 } Sampler;
 
 size_t unit_bytes(const Case *c) { return TYPES[c->type].size * (size_t)c->block; }
@@ -92,8 +94,8 @@ static bool fit_layout(Sampler *sampler, Case *c, Pattern pattern, int band) {
     double place = (band + random_fraction(&sampler->random)) / SIZE_BANDS;
     long count = lround(sampler->fewest * pow(sampler->most / sampler->fewest, place));
     c->layout = draw_layout(pattern, count, &sampler->random);
-    if (labs(c->layout.count - count) <= count / 10 && (size_t)c->layout.count * unit_bytes(c) <= MOST_PACKED_BYTES &&
-        (size_t)c->layout.span * unit_bytes(c) <= MOST_DATA_BYTES)
+    if (labs(c->layout.count - count) <= count / 10 && (size_t)c->layout.count * unit_bytes(c) <= sampler->most_packed_bytes &&
+        (size_t)c->layout.span * unit_bytes(c) <= sampler->most_data_bytes)
       return true;
   }
   return false;
@@ -111,8 +113,8 @@ static Case draw_case(Sampler *sampler) {
     for (int band = deck_deal(&sampler->size_bands, random); band >= 0; band--)
       if (fit_layout(sampler, &c, pattern, band)) return c;
   }
-  die("no case that matches the filters fits in %zu MB packed and %zu MB unpacked", MOST_PACKED_BYTES >> 20,
-      MOST_DATA_BYTES >> 20);
+  die("no case that matches the filters fits in %zu MB packed and %zu MB unpacked", sampler->most_packed_bytes >> 20,
+      sampler->most_data_bytes >> 20);
 }
 
 Case *draw_cases(const Options *options, int count, bool only_with_petsc_kernel) {
@@ -121,6 +123,9 @@ Case *draw_cases(const Options *options, int count, bool only_with_petsc_kernel)
     sampler.fewest = (double)options->fewest_entries;
     sampler.most = (double)options->most_entries;
   }
+  const size_t growth = (size_t)ceil(sampler.most / 1e6);
+  sampler.most_packed_bytes = growth * MOST_PACKED_BYTES;
+  sampler.most_data_bytes = growth * MOST_DATA_BYTES;
   fill_deck(&sampler.blocks, options->blocks, "block", BLOCKS, LENGTH(BLOCKS));
   fill_deck(&sampler.patterns, options->patterns, "pattern", PATTERN_NAMES, PATTERN_COUNT);
   fill_op_decks(&sampler, options, only_with_petsc_kernel);

@@ -55,7 +55,7 @@ Layout draw_layout(Pattern pattern, long count, Random *random) {
     layout.longest_gap = (long)random_scale(random, 2, 65);
     layout.span = count + count * (1 + layout.longest_gap) / (1 + LONGEST_RUN);
     break;
-  default: layout.span = (long)((double)count * random_scale(random, 0.5, 8));
+  default: layout.span = (long)ceil((double)count * random_scale(random, 0.5, 8));
   }
   return layout;
 }

@@ -142,7 +142,8 @@ static void bad_links(void) {
 
   /* 2^61 bytes, which no allocator can give. */
   Unit huge = unit_of("a huge unit", contiguous(1 << 28, MPI_DOUBLE));
-  REFUSED(PETSC_ERR_MEM, "memory", sfpack_link_get_buffer(huge.link, SFPACK_BUFFER_ROOT, HOST, 1 << 30, &out.buffer));
+  if (!IS_SANITISED)
+    REFUSED(PETSC_ERR_MEM, "memory", sfpack_link_get_buffer(huge.link, SFPACK_BUFFER_ROOT, HOST, 1 << 30, &out.buffer));
   unit_free(&huge);
 }
 

@@ -23,6 +23,7 @@ int main(void) {
   passed = passed && is_size(MPIU_REAL, sizeof(double)) && is_size(MPIU_COMPLEX, 2 * sizeof(double)) &&
            is_size(MPIU_2INT, 2 * sizeof(PetscInt));
   passed = passed && MPIU_REPLACE == MPI_REPLACE && MPIU_MAX == MPI_MAX && MPIU_MIN == MPI_MIN && PETSC_TRUE == 1;
+  passed = passed && !PetscSFPackReclaim(&cache, &link) && !PetscSFPackDestroyAvailable(&cache.avail);
   MPI_Finalize();
   return !passed;
 }

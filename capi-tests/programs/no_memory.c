@@ -99,10 +99,7 @@ static void many_parts(int count) {
 
 int main(void) {
   test_begin();
-#ifdef __SANITIZE_ADDRESS__
-  skip("failing allocations", "the sanitiser has its own allocator");
-  return test_end();
-#endif
+  if (IS_SANITISED) return skip("failing allocations", "the sanitiser has its own allocator"), MPI_Finalize();
   begin_silence();
   at_every_allocation(links, 5);
   for (int pattern = 0; patterns[pattern].name; pattern++) at_every_allocation(index_list, pattern);

@@ -87,6 +87,7 @@ int main(int argc, char **argv) {
   }
   /* The MPIs go wrong on some odd types, but a wrong oracle would differ from them far more often. */
   if (asks_mpi) printf("the MPI differs from the type map on %ld of %ld streams\n", disputed, streams);
+  printf("%ld random datatypes, in %ld streams\n", seeds, streams);
   CHECK(streams > seeds && disputed < streams / 10);
   return test_end();
 }

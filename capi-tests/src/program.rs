@@ -87,6 +87,7 @@ pub(crate) fn compile(source: &str, language: Language, folder: &Path) -> Vec<Pa
     // The plain loops that results are compared with must round each product.
     build.flag("-ffp-contract=off").flags(language.flags());
     build.includes(["include", "capi-tests/support"].map(|path| repository().join(path)));
+    build.flags(env::var("SFPACK_TEST_FLAG"));
     if let Ok(folder) = env::var("SFPACK_CUDA_HEADERS") {
         build.flag("-isystem").flag(folder);
     }
@@ -113,6 +114,7 @@ pub(crate) fn link_by(
     let [shared, archive] = [("shared", "libsfpack.so"), ("static", "libsfpack.a")].map(|(name, library)| {
         let executable = folder.join(name);
         let mut linker = Command::new(wrapper);
+        linker.args(env::var("SFPACK_TEST_FLAG"));
         linker.arg("-o").arg(&executable).args(objects).args(before).arg(library_folder().join(library)).args(after);
         // An old-style rpath comes before LD_LIBRARY_PATH, where there may be another libsfpack.
         linker.args(["-Wl,--disable-new-dtags", "-Xlinker", "-rpath", "-Xlinker"]).arg(library_folder());

@@ -53,6 +53,15 @@ void random_bytes(void *bytes, size_t size);
 
 long heap_allocations(void);
 long heap_bytes(void);
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+/* Its allocator cannot be made to fail, and prints when it does. */
+#define IS_SANITISED true
+#define MAY_LEAK(call) (__lsan_disable(), call, __lsan_enable())
+#else
+#define IS_SANITISED false
+#define MAY_LEAK(call) call
+#endif
 /* Lets `after` more of the library's allocations succeed, and fails the next `count`. */
 void heap_fail(long after, long count);
 /* Ends that, and says whether any has failed. */

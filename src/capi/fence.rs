@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 use std::ffi::c_char;
+use std::fmt::Display;
 
 use super::types::PetscErrorCode;
 use crate::error::{Error, Result, guarded, silence_panics};
@@ -15,13 +16,13 @@ thread_local! {
 
 /// Runs the `body` of the exported `function`.
 #[inline(always)]
-pub fn fence(function: &str, body: impl FnOnce() -> Result) -> PetscErrorCode {
+pub fn fence(function: impl Display, body: impl FnOnce() -> Result) -> PetscErrorCode {
     silence_panics();
-    guarded(body).map_or_else(|error| record(function, error), |()| 0)
+    guarded(body).map_or_else(|error| record(&function, error), |()| 0)
 }
 
 #[cold]
-fn record(function: &str, error: Error) -> PetscErrorCode {
+fn record(function: &dyn Display, error: Error) -> PetscErrorCode {
     let (message, mut kept) = (format!("{function}: {error}"), [0; MESSAGE_BYTES]);
     let len = message.len().min(MESSAGE_BYTES - 1);
     kept[..len].copy_from_slice(&message.as_bytes()[..len]);

@@ -1,6 +1,7 @@
 //! Conversions for the Fortran module, which are not in the header. `caller` is the C string that starts a message.
 
 use std::ffi::{CStr, c_char, c_int, c_void};
+use std::fmt::{self, Display, Formatter};
 
 use super::arguments::{answer, input};
 use super::fence::fence;
@@ -17,15 +18,23 @@ unsafe extern "C" {
 }
 
 /// # Safety
-/// `caller` is a C string of ASCII, and `result` is writable.
+/// `caller` is a C string, and `result` is writable.
 #[inline(always)]
 pub(super) unsafe fn convert<T>(
     caller: *const c_char,
     result: *mut T,
     compute: impl FnOnce() -> Result<T>,
 ) -> PetscErrorCode {
+    /// Only an error needs its length.
+    struct Name(*const c_char);
+    impl Display for Name {
+        fn fmt(&self, out: &mut Formatter) -> fmt::Result {
+            // SAFETY: by the contract.
+            unsafe { CStr::from_ptr(self.0) }.to_string_lossy().fmt(out)
+        }
+    }
     // SAFETY: by the contract.
-    unsafe { fence(str::from_utf8_unchecked(CStr::from_ptr(caller).to_bytes()), || answer(result, "result", compute)) }
+    fence(Name(caller), || unsafe { answer(result, "result", compute) })
 }
 
 /// Stores the C handle for a Fortran one. The module names its own MPI in the symbol, so a mismatch fails to link.

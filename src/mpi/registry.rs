@@ -14,6 +14,7 @@ use mpi_sys::MPI_Comm;
 
 use super::attribute::{at_finalize, never_copy};
 use super::contents::{Envelope, ensure_usable, null_handle};
+use super::runtime::IS_KNOWN_TO_RUN;
 use super::{Datatype, Description, MPI_Datatype, call, ensure_running, key_of, set_of};
 use crate::error::{Result, ensure};
 
@@ -149,6 +150,7 @@ impl Registry {
             unsafe { call!(MPI_Type_create_keyval(Some(never_copy), Some(forget), &mut keyval, null_mut())) }?;
             at_finalize(close)?;
             self.phase = Phase::Open { keyval };
+            IS_KNOWN_TO_RUN.store(true, Relaxed);
         }
         Ok(if let Phase::Open { keyval } = self.phase { Some(keyval) } else { None })
     }
@@ -201,6 +203,7 @@ unsafe extern "C" fn forget(handle: MPI_Datatype, _: c_int, value: *mut c_void, 
 /// Called first thing in `MPI_Finalize`. With the table empty, every later call asks MPI for its state.
 extern "C" fn close(_: MPI_Comm, _: c_int, _: *mut c_void, _: *mut c_void) -> c_int {
     let mut registry = registry();
+    IS_KNOWN_TO_RUN.store(false, Relaxed);
     TABLE.iter().flat_map(|set| &set.0).for_each(|slot| slot.key.store(EMPTY, Release));
     registry.predefined = Vec::new();
     if let Some(mut couple) = registry.int64_couple.take() {

@@ -2,6 +2,8 @@
 
 use std::ffi::{CStr, c_int};
 use std::sync::LazyLock;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
 use crate::error::{Result, ensure};
 
@@ -25,8 +27,16 @@ pub fn library_version() -> &'static str {
     &VERSION
 }
 
+/// Set while the registry is open, since that is told when `MPI_Finalize` begins.
+pub(super) static IS_KNOWN_TO_RUN: AtomicBool = AtomicBool::new(false);
+
 /// Succeeds between `MPI_Init` and `MPI_Finalize` of an MPI whose handles we understand.
+#[inline]
 pub fn ensure_running() -> Result {
+    if IS_KNOWN_TO_RUN.load(Relaxed) { Ok(()) } else { ask_whether_running() }
+}
+
+fn ask_whether_running() -> Result {
     const FAMILY: &str = env!("SFPACK_MPI_FAMILY");
     static MISMATCHED: LazyLock<bool> = LazyLock::new(|| match FAMILY {
         "open_mpi" => library_version().contains("MPICH") || library_version().contains("Intel"),

@@ -161,7 +161,8 @@ void test_errors(void) {
   if (my_rank == 0) bad_lists();
   bad_communicators();
   refused_calls();
-  lists_of_two_lengths();
+  /* A forest that fails in mid-exchange keeps the memory that MPI may still use. */
+  MAY_LEAK(lists_of_two_lengths());
   end_silence();
 #ifdef MPICH_VERSION
   /* MPICH 4.0 gives the error of any request to this handler. */
@@ -169,8 +170,8 @@ void test_errors(void) {
 #endif
   bool shares = setting("EXPECTED_GROUP", MOST_RANKS) > 1;
   for (int settles = 0; settles < 2; settles++) {
-    wrong_length(settles, MPI_C_DOUBLE_COMPLEX, PETSC_ERR_ARG_SIZ);
-    wrong_length(settles, MPI_FLOAT, settles && shares ? PETSC_ERR_ARG_SIZ : PETSC_ERR_MPI);
+    MAY_LEAK(wrong_length(settles, MPI_C_DOUBLE_COMPLEX, PETSC_ERR_ARG_SIZ));
+    MAY_LEAK(wrong_length(settles, MPI_FLOAT, settles && shares ? PETSC_ERR_ARG_SIZ : PETSC_ERR_MPI));
   }
   MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_ARE_FATAL);
 }

@@ -55,6 +55,7 @@ static void operations_within_a_rank(void) {
 }
 
 void test_memory(void) {
+  if (IS_SANITISED) return skip("failing allocations", "the sanitiser has its own allocator");
   creation_fails_everywhere();
   operations_within_a_rank();
 }

@@ -97,12 +97,12 @@ fn sides(area: usize, rng: &mut Rng) -> (usize, usize) {
 
 /// How many times larger than its `bytes` a case's data is.
 fn sparsity(bytes: usize, rng: &mut Rng) -> usize {
-    rng.usize(8..=64).min(DATA_LIMIT / bytes)
+    rng.usize(8..=64).min(DATA_LIMIT / bytes).max(2)
 }
 
 /// Distinct indices, one to seven apart.
 fn ascending(count: usize, rng: &mut Rng) -> Vec<i32> {
-    std::iter::successors(Some(0), |last| Some(last + rng.i32(1..8))).take(count).collect()
+    std::iter::successors(Some(0), |last| Some(last + rng.i32(1..8))).take(count.max(1)).collect()
 }
 
 /// Eight doubles in eight cache lines: `first` of them together, then one at the start of each last line.
@@ -136,7 +136,7 @@ fn face(axis: usize, depth: usize, bytes: usize, rng: &mut Rng) -> Shape {
 
 fn cell_column(bytes: usize, rng: &mut Rng) -> Shape {
     let cell = Shape::Contiguous { count: 5, of: Double.into() };
-    Shape::Vector { count: bytes / 40, block: 1, stride: sparsity(bytes, rng), of: cell.into() }
+    Shape::Vector { count: (bytes / 40).max(1), block: 1, stride: sparsity(bytes, rng), of: cell.into() }
 }
 
 /// A halo of several 3-D fields of floats, each in rows of 12 to 92 bytes.

@@ -20,7 +20,7 @@ pub struct Options {
     /// Time sfpack through MPI's own names, on one rank or two: [mpirun -n 2] sfpack run sfpack bench --preload
     #[arg(long)]
     pub preload: bool,
-    /// Packed bytes: one of 1K, 2K, 4K ... 16M, or LOW:HIGH. Each size is drawn up to a quarter larger
+    /// Packed bytes: one of 32, 64, 128 ... 256M, or LOW:HIGH. Each size is drawn up to a quarter larger
     #[arg(long, default_value = "1K:20M", value_parser = parse_steps)]
     size: RangeInclusive<Step>,
     /// The segment sizes of the pipelined pack

@@ -8,19 +8,19 @@ use fastrand::Rng;
 const UNITS: [(char, usize); 2] = [('M', 1 << 20), ('K', 1 << 10)];
 
 /// Five steps each.
-pub const CLASSES: [&str; 3] = ["1K-20K", "32K-640K", "1M-20M"];
+pub const CLASSES: [&str; 5] = ["32-640", "1K-20K", "32K-640K", "1M-20M", "32M-320M"];
 
-/// One of the doubling sizes, from 1 KB to 16 MB.
+/// One of the doubling sizes, from 32 bytes to 256 MB.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Step(pub usize);
 
 impl Step {
     pub fn all() -> impl Iterator<Item = Self> {
-        (0..15).map(Self)
+        (0..24).map(Self)
     }
 
     pub fn bytes(self) -> usize {
-        1024 << self.0
+        32 << self.0
     }
 
     /// A size up to a quarter larger, so that no run sees only powers of two.
@@ -55,12 +55,12 @@ pub fn parse_size(text: &str) -> Result<usize, String> {
     bytes.filter(|&bytes| bytes > 0).ok_or_else(|| "expected a positive size such as 4096, 32K or 2M".into())
 }
 
-/// `SIZE` or `LOW:HIGH`, where either end may be left out.
+/// `SIZE` or `LOW:HIGH`. An end that is left out is 1K or 16M, unless the other lies beyond.
 pub fn parse_steps(text: &str) -> Result<RangeInclusive<Step>, String> {
     let (low, high) = text.split_once(':').unwrap_or((text, text));
     let end = |text: &str, open| if text.is_empty() { Ok(open) } else { parse_size(text) };
-    let range = end(low, 0)?..=end(high, usize::MAX)?;
+    let range = end(low, end(high, usize::MAX)?.min(1 << 10))?..=end(high, end(low, 0)?.max(16 << 20))?;
     let steps = || Step::all().filter(|step| range.contains(&step.bytes()));
-    let (first, last) = steps().next().zip(steps().last()).ok_or("it holds none of the sizes 1K, 2K, 4K ... 16M")?;
+    let (first, last) = steps().next().zip(steps().last()).ok_or("it holds none of the sizes 32, 64, 128 ... 256M")?;
     Ok(first..=last)
 }

@@ -70,8 +70,11 @@ fn means(text: &mut String, suite: Suite, rows: &[&Measurement], peers: &[&str])
     }
     // The first peer matters most, so it also gets a column for each size class.
     let by_class = if suite == Suite::Pipeline { None } else { peers.first() };
+    let mut classes = distinct(rows.iter().map(|row| row.step.class()));
+    classes.sort_unstable();
     if let Some(peer) = by_class {
-        write!(text, "  | {peer}:{}", CLASSES.map(|class| format!("{class:>9}")).concat())?;
+        write!(text, "  | {peer}:")?;
+        classes.iter().try_for_each(|&class| write!(text, "{:>9}", CLASSES[class]))?;
     }
     writeln!(text)?;
 
@@ -87,7 +90,7 @@ fn means(text: &mut String, suite: Suite, rows: &[&Measurement], peers: &[&str])
         }
         if let Some(peer) = by_class {
             write!(text, "  | {:1$}", "", peer.len() + 1)?;
-            for class in 0..CLASSES.len() {
+            for &class in &classes {
                 let ratios = kept.iter().filter(|row| row.step.class() == class).filter_map(|row| row.ratio(peer));
                 *text += &cell(geometric_mean(ratios), 9);
             }
