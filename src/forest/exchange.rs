@@ -206,7 +206,9 @@ impl Forest {
             let runs = &self.joint_runs[usize::from(kind.spreads())];
             match kind {
                 Kind::Fetch => worker.fetch((from_list, from), (to_list, to), update, &mut self.bounce),
-                _ => worker.transfer((from_list, from), (to_list, to), runs, &mut self.bounce),
+                _ => {
+                    worker.transfer((from_list, from), (to_list, to), (runs, !kind.starts_at_roots()), &mut self.bounce)
+                }
             }
         }
     }

@@ -6,6 +6,7 @@ use super::side::List;
 use super::worker::{Combine, Worker, are_apart, footprint};
 use crate::error::Result;
 use crate::kernel::{Kernels, Pairs};
+use crate::layout::Index;
 use crate::memory::{self, Buffer};
 
 /// Where units must pass through a buffer, they do so in pieces that stay in the first cache.
@@ -17,26 +18,29 @@ const LONG_RUN_BYTES: usize = 128;
 /// A list and its array.
 pub type Ends<'a> = (&'a List, *mut u8);
 
-/// The entries at which a run starts in either of two lists, and then their length.
+/// The stretches in which both the roots and the leaves count up by one: the first root, the first leaf, and the length.
 #[derive(Default)]
-pub struct JointRuns(Vec<usize>);
+pub struct JointRuns(Vec<[Index; 3]>);
 
 impl JointRuns {
     /// Empty unless the runs are long.
-    pub fn new(a: &List, b: &List) -> Self {
-        if a.is_run || b.is_run {
+    pub fn new(roots: &List, leaves: &List) -> Self {
+        if roots.is_run || leaves.is_run {
             return Self::default();
         }
-        let breaks =
-            |&i: &usize| i == 0 || i == a.len() || [a, b].iter().any(|list| list.indices[i] - list.indices[i - 1] != 1);
-        let mut starts = Vec::new();
-        for start in (0..=a.len()).filter(breaks) {
-            if starts.len() > a.len() / LONG_RUN {
+        let mut runs: Vec<[Index; 3]> = Vec::new();
+        for (&root, &leaf) in roots.indices.iter().zip(leaves.indices.iter()) {
+            if let Some([first_root, first_leaf, len]) = runs.last_mut()
+                && (root - *first_root, leaf - *first_leaf) == (*len, *len)
+            {
+                *len += 1;
+            } else if runs.len() > roots.len() / LONG_RUN {
                 return Self::default();
+            } else {
+                memory::push(&mut runs, [root, leaf, 1]);
             }
-            memory::push(&mut starts, start);
         }
-        Self(starts)
+        Self(runs)
     }
 
     fn repay(&self, bytes: usize) -> bool {
@@ -66,7 +70,13 @@ impl Worker<'_> {
     /// # Safety
     /// The lists are equally long, their units are valid, and any two are the same or disjoint.
     #[inline]
-    pub unsafe fn transfer(&mut self, from: Ends, to: Ends, runs: &JointRuns, bounce: &mut Buffer) -> Result {
+    pub unsafe fn transfer(
+        &mut self,
+        from: Ends,
+        to: Ends,
+        (runs, to_roots): (&JointRuns, bool),
+        bounce: &mut Buffer,
+    ) -> Result {
         let (count, may_overlap) = (from.0.len(), self.overlap(from, to));
         // SAFETY: by the contract. Whatever reorders has arrays that are apart.
         unsafe {
@@ -78,7 +88,7 @@ impl Worker<'_> {
                 return Ok(());
             }
             let has_long_runs = !may_overlap && runs.repay(count * self.unit.size());
-            if (has_long_runs && self.follow_runs(from, to, runs)) || self.follow_both(from, to, from.1) {
+            if (has_long_runs && self.follow_runs(from.1, to.1, runs, to_roots)) || self.follow_both(from, to, from.1) {
                 return Ok(());
             }
             let (bytes, pieces) = pieces(count, self.unit.size(), may_overlap);
@@ -103,12 +113,13 @@ impl Worker<'_> {
     ///
     /// # Safety
     /// As for [`transfer`](Self::transfer), with arrays that are apart.
-    unsafe fn follow_runs(&self, from: Ends, to: Ends, JointRuns(starts): &JointRuns) -> bool {
+    unsafe fn follow_runs(&self, from: *mut u8, to: *mut u8, JointRuns(runs): &JointRuns, to_roots: bool) -> bool {
         let (size, Some(kernels)) = (self.unit.size(), self.direct_kernels()) else { return false };
-        for run in starts.windows(2) {
-            let [to, from] = [to, from].map(|(list, base)| base.wrapping_add(list.indices[run[0]] as usize * size));
+        for run in runs {
+            let [root, leaf, len] = run.map(|units| units as usize * size);
+            let (written, read) = if to_roots { (root, leaf) } else { (leaf, root) };
             // SAFETY: by the contract.
-            unsafe { kernels.block(to, from, (run[1] - run[0]) * size) };
+            unsafe { kernels.block(to.wrapping_add(written), from.wrapping_add(read), len) };
         }
         true
     }

@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 
 use super::action::{Action, Pair};
-use super::chunk::{B16, B64, as_one_vector};
+use super::chunk::{B4, B8, B16, B32, B64, as_one_vector};
 use super::walk::keep_loop_as_written;
 
 pub trait Mover {
@@ -131,38 +131,83 @@ impl<A: Action, Head: Copy, Tail: Copy> Mover for Ends<A, Head, Tail> {
     }
 }
 
-/// A block of a cache line or more: a loop of lines, and overlapping first and last ones as in [`Ends`].
-pub struct Long<A>(PhantomData<A>);
+/// A block of a cache line or more: a loop of lines and then of registers, and overlapping first and last
+/// registers as in [`Ends`].
+pub struct Long<A, Register>(PhantomData<(A, Register)>);
 
 /// From this width on, the C library's copy is faster than the loop.
 const LIBRARY_COPY: usize = 2048;
+/// From this width on, aligned stores repay the one more that they take.
+const ALIGNED_FROM: usize = 256;
 
-impl<A: Action> Mover for Long<A> {
+impl<A: Action, Register: Copy> Mover for Long<A, Register> {
     type Action = A;
     const NARROWEST: usize = size_of::<B64>();
     const WIDEST: usize = usize::MAX;
-    const GRAIN: usize = size_of::<B64>();
+    const GRAIN: usize = size_of::<Register>();
 
     #[inline(always)]
     unsafe fn block_into(data: *mut u8, packed: *mut u8, out: *mut u8, width: usize) {
-        // SAFETY: every chunk starts at or before the last one, which ends with the block.
+        // SAFETY: every chunk ends at or before the end of the last one, which is that of the block.
         unsafe {
-            if A::COPIES && width >= LIBRARY_COPY {
-                let (from, to) = if A::WRITES_DATA { (packed, data) } else { (data, out) };
-                return std::ptr::copy(from, to, width);
+            let mut at = Self::GRAIN;
+            if width >= ALIGNED_FROM {
+                if A::COPIES && width >= LIBRARY_COPY {
+                    let (from, to) = if A::WRITES_DATA { (packed, data) } else { (data, out) };
+                    return std::ptr::copy(from, to, width);
+                }
+                let written = if A::WRITES_DATA { data } else { out };
+                at -= (written.addr() % Self::GRAIN) & !(size_of::<A::Lane>() - 1);
             }
-            let first = Pending::<A, B64>::compute(data, packed, 0);
-            let last = Pending::<A, B64>::compute(data, packed, width - size_of::<B64>());
-            // Between them, stores that stay within one line are up to twice as fast.
-            let written = if A::WRITES_DATA { data } else { out };
-            let mut at = size_of::<B64>() - ((written.addr() % size_of::<B64>()) & !(size_of::<A::Lane>() - 1));
-            while at < last.at {
+            let first = Pending::<A, Register>::compute(data, packed, 0);
+            let last = Pending::<A, Register>::compute(data, packed, width - Self::GRAIN);
+            while at + size_of::<B64>() < width {
                 Pending::<A, B64>::compute(data, packed, at).store(data, out);
                 at += size_of::<B64>();
                 keep_loop_as_written();
             }
+            for _ in 1..size_of::<B64>() / Self::GRAIN {
+                if at >= last.at {
+                    break;
+                }
+                Pending::<A, Register>::compute(data, packed, at).store(data, out);
+                at += Self::GRAIN;
+            }
             first.store(data, out);
             last.store(data, out);
+        }
+    }
+}
+
+/// A block of any width, by tests that the CPU learns where a short list is run again and again. Lanes have up
+/// to 8 bytes.
+pub struct AnyWidth<A, Register>(PhantomData<(A, Register)>);
+
+impl<A: Action, Register: Copy> Mover for AnyWidth<A, Register> {
+    type Action = A;
+    const NARROWEST: usize = 1;
+    const WIDEST: usize = usize::MAX;
+    const GRAIN: usize = size_of::<A::Lane>();
+
+    #[inline(always)]
+    unsafe fn block_into(data: *mut u8, packed: *mut u8, out: *mut u8, width: usize) {
+        // SAFETY: each mover serves its widths, in chunks of whole lanes.
+        unsafe {
+            if width.wrapping_sub(8) <= 8 {
+                Ends::<A, B8, B8>::block_into(data, packed, out, width);
+            } else if width > 32 {
+                if width > 64 {
+                    Long::<A, Register>::block_into(data, packed, out, width);
+                } else {
+                    Ends::<A, B32, B32>::block_into(data, packed, out, width);
+                }
+            } else if width > 16 {
+                Ends::<A, B16, B16>::block_into(data, packed, out, width);
+            } else if width >= 4 && Self::GRAIN <= 4 {
+                Ends::<A, B4, B4>::block_into(data, packed, out, width);
+            } else {
+                Lanes::<A>::block_into(data, packed, out, width);
+            }
         }
     }
 }

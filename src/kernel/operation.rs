@@ -142,8 +142,8 @@ macro_rules! with_bits {
 fn reduction(scalar: Scalar, op: Op, level: Level) -> Option<Directions> {
     const INTS: [Scalar; 2] = [Scalar::IntegerPair(Integer::I32), Scalar::IntegerCouple(Integer::I32)];
     Some(match (scalar, op) {
-        (_, Op::Maxloc) if INTS.contains(&scalar) => occasional::<LocateInts<true>>(level),
-        (_, Op::Minloc) if INTS.contains(&scalar) => occasional::<LocateInts<false>>(level),
+        (_, Op::Maxloc) if INTS.contains(&scalar) => ordering::<LocateInts<true>>(level),
+        (_, Op::Minloc) if INTS.contains(&scalar) => ordering::<LocateInts<false>>(level),
         (Scalar::IntegerPair(integer) | Scalar::IntegerCouple(integer), Op::Maxloc | Op::Minloc) => {
             with_integer!(integer, T => locate::<T, T>(op))
         }
@@ -173,9 +173,9 @@ fn reduction(scalar: Scalar, op: Op, level: Level) -> Option<Directions> {
 fn integer_reduction(integer: Integer, op: Op, level: Level) -> Option<Directions> {
     Some(match op {
         Op::Add => with_bits!(integer, T => sum::<T>(level)),
-        Op::Mult => with_bits!(integer, T => occasional::<Mult<T>>(level)),
-        Op::Max => with_integer!(integer, T => occasional::<Max<T>>(level)),
-        Op::Min => with_integer!(integer, T => occasional::<Min<T>>(level)),
+        Op::Mult => with_bits!(integer, T => ordering::<Mult<T>>(level)),
+        Op::Max => with_integer!(integer, T => ordering::<Max<T>>(level)),
+        Op::Min => with_integer!(integer, T => ordering::<Min<T>>(level)),
         Op::LogicalAnd => with_bits!(integer, T => occasional::<LogicalAnd<T>>(level)),
         Op::LogicalOr => with_bits!(integer, T => occasional::<LogicalOr<T>>(level)),
         Op::LogicalXor => with_bits!(integer, T => occasional::<LogicalXor<T>>(level)),
@@ -203,6 +203,15 @@ fn occasional<C: Combine>(level: Level) -> Directions {
         Kernels::scalar::<Reduce<C, false>>()
     };
     [unpack, Kernels::scalar::<Reduce<C, true>>()]
+}
+
+/// The same for comparisons and products of integers, which SSE2 lacks for 64 bits.
+fn ordering<C: Combine>(level: Level) -> Directions {
+    let [unpack, fetch] = occasional::<C>(level);
+    if const { cfg!(target_arch = "x86_64") && size_of::<C::Lane>() == 8 } && level == Level::Portable {
+        return [Kernels::single::<Reduce<C, false>>(), fetch];
+    }
+    [unpack, fetch]
 }
 
 fn scalar_only<C: Combine>() -> Directions {

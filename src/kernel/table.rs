@@ -6,8 +6,8 @@
 use super::Level;
 use super::action::{Action, Gather};
 use super::chunk::{B1, B2, B4, B8, B16, B32, B64};
-use super::mover::{Ends, Exact, Lanes, Long, Mover};
-use super::walk::{Grid, IndexedKernel, Isa, PairedKernel, PiecesKernel, Portable, StridedKernel};
+use super::mover::{AnyWidth, Ends, Exact, Lanes, Long, Mover};
+use super::walk::{Grid, IndexedKernel, Isa, ItemsKernel, PairedKernel, PiecesKernel, Portable, StridedKernel};
 use super::window::{ShuffleKernel, WindowsKernel};
 #[cfg(target_arch = "x86_64")]
 use super::x86::{self, Avx2, Avx512};
@@ -56,6 +56,8 @@ pub struct Kernels {
     /// Only for the actions that a rank applies to itself most: inserts and sums, with their fetches.
     paired: [Option<PairedKernel>; CLASS_STARTS.len()],
     pub pieces: Option<[PiecesKernel; PIECE_CLASSES]>,
+    /// For pieces of any widths, in their order.
+    pub mixed: Option<ItemsKernel>,
     pub shuffle: Option<ShuffleKernel>,
     pub windows: Option<WindowsKernel>,
     pub writes_data: bool,
@@ -143,7 +145,7 @@ impl Kernels {
     #[inline(always)]
     pub unsafe fn block(&self, data: *mut u8, packed: *mut u8, width: usize) {
         // SAFETY: by the contract.
-        unsafe { self.strided(Class::of(width), &Grid { width, ..Grid::default() }, data, packed, 1, 1) }
+        unsafe { self.strided(Class::of(width), &Grid { width, ..Grid::EMPTY }, data, packed, 1, 1) }
     }
 
     /// The table with only `M`, which serves every width.
@@ -153,6 +155,7 @@ impl Kernels {
             indexed: [Portable::indexed::<M>(); CLASS_STARTS.len()],
             paired: [None; CLASS_STARTS.len()],
             pieces: None,
+            mixed: None,
             shuffle: None,
             windows: None,
             writes_data: M::Action::WRITES_DATA,
@@ -165,6 +168,13 @@ impl Kernels {
     /// For rare actions, and those that vectors do not help.
     pub(super) fn scalar<A: Action>() -> Self {
         Self::from_mover::<Lanes<A>>()
+    }
+
+    /// For occasional actions that this level's vectors lack.
+    pub(super) fn single<A: Action>() -> Self {
+        let mut table = Self::scalar::<A>();
+        table.cover::<Portable, Exact<A, A::Lane>>();
+        table
     }
 
     /// For occasional actions on small lanes: vectors for long blocks.
@@ -226,7 +236,7 @@ impl Kernels {
     }
 
     fn fill_long<I: Isa, A: Action>(&mut self) {
-        self.cover::<I, Long<A>>();
+        self.cover::<I, Long<A, B64>>();
     }
 
     fn fill_half_line<I: Isa, A: Action>(&mut self) {
@@ -241,8 +251,13 @@ impl Kernels {
     }
 
     fn fill_from_64<I: Isa, A: Action>(&mut self) {
-        self.cover_with_pieces::<I, Long<A>>();
-        self.cover_with_pieces::<I, Ends<A, B64, B64>>();
+        self.cover_with_pieces::<I, Long<A, I::Register>>();
+        if const { size_of::<I::Register>() > size_of::<B16>() } {
+            self.cover_with_pieces::<I, Ends<A, B64, B64>>();
+        }
+        if const { size_of::<A::Lane>() <= 8 } {
+            self.mixed = Some(I::items::<AnyWidth<A, I::Register>>());
+        }
         self.cover_tuned::<I, Ends<A, B64, B16>>();
     }
 
@@ -274,6 +289,8 @@ impl Kernels {
         let strided = self.strided.iter().map(|&kernel| kernel as usize);
         let indexed = self.indexed.iter().map(|&kernel| kernel as usize);
         let paired = self.paired.iter().flatten().map(|&kernel| kernel as usize);
-        strided.chain(indexed).chain(paired).chain(self.pieces.iter().flatten().map(|&kernel| kernel as usize))
+        let pieces =
+            self.pieces.iter().flatten().map(|&kernel| kernel as usize).chain(self.mixed.map(|kernel| kernel as usize));
+        strided.chain(indexed).chain(paired).chain(pieces)
     }
 }

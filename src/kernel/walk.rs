@@ -5,9 +5,10 @@
 use super::mover::Mover;
 use super::prefetch::prefetch_line;
 use crate::layout::Index;
+use crate::memory::LINE;
 
 /// The width of the blocks of a strided or indexed walk, and the bytes between them.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 pub struct Grid {
     pub width: usize,
     /// From block to block. In an indexed walk, `data_step` scales the index.
@@ -18,6 +19,10 @@ pub struct Grid {
     pub packed_row: isize,
     /// The blocks in the whole list, where an indexed walk may get only a part of it.
     pub list_len: usize,
+}
+
+impl Grid {
+    pub const EMPTY: Self = Self { width: 0, data_step: 0, packed_step: 0, data_row: 0, packed_row: 0, list_len: 0 };
 }
 
 /// A block with its own width and offsets.
@@ -48,18 +53,24 @@ pub type IndexedKernel = unsafe fn(*mut u8, *mut u8, usize, *const Index, &Grid)
 pub type PairedKernel = unsafe fn(usize, &Pairs);
 /// Arguments: data, packed, pieces.
 pub type PiecesKernel = unsafe fn(*mut u8, *mut u8, &[Piece]);
+/// Arguments: data, packed, the pieces of one item, items, and a grid with the steps between them.
+pub type ItemsKernel = unsafe fn(*mut u8, *mut u8, &[Piece], usize, &Grid);
 
 /// An instruction set: the walks, compiled for it.
 pub trait Isa {
+    /// Its widest vector.
+    type Register: Copy;
+
     fn strided<M: Mover>() -> StridedKernel;
     fn indexed<M: Mover>() -> IndexedKernel;
     fn paired<M: Mover>() -> PairedKernel;
     fn pieces<M: Mover>() -> PiecesKernel;
+    fn items<M: Mover>() -> ItemsKernel;
 }
 
 /// Defines an [`Isa`] by inlining each walk into a function with the given attribute.
 macro_rules! isa {
-    ($name:ident, #[$attribute:meta]) => {
+    ($name:ident, $register:ident, #[$attribute:meta]) => {
         pub struct $name;
 
         const _: () = {
@@ -96,7 +107,15 @@ macro_rules! isa {
                 unsafe { walk::pieces::<M>(data, packed, pieces) }
             }
 
+            #[$attribute]
+            unsafe fn items<M: Mover>(data: *mut u8, packed: *mut u8, pieces: &[Piece], count: usize, grid: &Grid) {
+                // SAFETY: the caller keeps the walk's contract.
+                unsafe { walk::items::<M>(data, packed, pieces, count, grid) }
+            }
+
             impl walk::Isa for $name {
+                type Register = $crate::kernel::chunk::$register;
+
                 fn strided<M: Mover>() -> walk::StridedKernel {
                     strided::<M>
                 }
@@ -109,6 +128,9 @@ macro_rules! isa {
                 fn pieces<M: Mover>() -> walk::PiecesKernel {
                     pieces::<M>
                 }
+                fn items<M: Mover>() -> walk::ItemsKernel {
+                    items::<M>
+                }
             }
         };
     };
@@ -116,7 +138,7 @@ macro_rules! isa {
 #[cfg(target_arch = "x86_64")]
 pub(super) use isa;
 
-isa!(Portable, #[inline(never)]);
+isa!(Portable, B16, #[inline(never)]);
 
 /// Stops the compiler from unrolling or vectorising the enclosing loop. Its versions, guarded by
 /// overlap tests, are several times the size and slower on short loops.
@@ -197,10 +219,36 @@ pub unsafe fn strided<M: Mover>(data: *mut u8, packed: *mut u8, count: usize, ro
     let size = M::NARROWEST as isize;
     // SAFETY: the same contract, and the same grid.
     unsafe {
-        if M::WIDEST == M::NARROWEST && M::WIDEST <= 16 && grid.packed_step == size && grid.data_step != size {
+        if M::NARROWEST > 32
+            && count >= 2 * AHEAD
+            && grid.width >= LINE
+            && grid.data_step.unsigned_abs() >= FAR_STEP
+            && count * rows * grid.width >= prefetch_from::<M>()
+        {
+            strided_far::<M>(data, packed, count, rows, grid);
+        } else if M::WIDEST == M::NARROWEST && M::WIDEST <= 16 && grid.packed_step == size && grid.data_step != size {
             strided_loop::<M, true>(data, packed, count, rows, Grid { packed_step: size, ..grid });
         } else {
             strided_loop::<M, false>(data, packed, count, rows, grid);
+        }
+    }
+}
+
+/// The CPU's own prefetching is late for wide blocks that are this far apart.
+const FAR_STEP: usize = 4 * LINE;
+
+/// # Safety
+/// As for [`strided`].
+#[inline(always)]
+unsafe fn strided_far<M: Mover>(data: *mut u8, packed: *mut u8, count: usize, rows: usize, grid: Grid) {
+    for row in 0..rows as isize {
+        let (mut data, mut packed) =
+            (data.wrapping_offset(row * grid.data_row), packed.wrapping_offset(row * grid.packed_row));
+        for _ in 0..count {
+            prefetch::<M>(data.wrapping_offset(grid.data_step.wrapping_mul(AHEAD as isize)), grid.width);
+            // SAFETY: by the contract.
+            unsafe { M::block(data, packed, grid.width) };
+            (data, packed) = (opaque(data.wrapping_offset(grid.data_step)), packed.wrapping_offset(grid.packed_step));
         }
     }
 }
@@ -324,5 +372,18 @@ pub unsafe fn pieces<M: Mover>(data: *mut u8, packed: *mut u8, pieces: &[Piece])
         // SAFETY: by the contract.
         unsafe { M::block(data, packed, piece.len.into()) };
         keep_loop_as_written();
+    }
+}
+
+/// The `pieces` of each of one or more items in turn.
+///
+/// # Safety
+/// As for [`pieces`], at each step.
+#[inline(always)]
+pub unsafe fn items<M: Mover>(mut data: *mut u8, mut packed: *mut u8, item: &[Piece], count: usize, grid: &Grid) {
+    for _ in 0..count {
+        // SAFETY: by the contract.
+        unsafe { pieces::<M>(data, packed, item) };
+        (data, packed) = (data.wrapping_offset(grid.data_step), packed.wrapping_offset(grid.packed_step));
     }
 }

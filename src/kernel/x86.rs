@@ -7,8 +7,8 @@ use super::prefetch::{claim_line, prefetch_line};
 use super::walk::isa;
 use super::{Level, Shuffle, Window};
 
-isa!(Avx2, #[target_feature(enable = "avx2")]);
-isa!(Avx512, #[target_feature(enable = "avx512f,avx512bw,avx512dq,avx512vl")]);
+isa!(Avx2, B32, #[target_feature(enable = "avx2")]);
+isa!(Avx512, B64, #[target_feature(enable = "avx512f,avx512bw,avx512dq,avx512vl")]);
 
 pub fn best_level() -> Level {
     macro_rules! has {

@@ -15,7 +15,7 @@ mod visit;
 
 use std::sync::Arc;
 
-pub use offsets::extremes;
+pub use offsets::{extremes, leading_differences};
 pub use repeat::Periodic;
 pub use runs::{Run, RunList};
 

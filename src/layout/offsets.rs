@@ -1,6 +1,6 @@
 //! Layouts from lists of positions of one item: index lists and displacement lists.
 
-use std::ops::Range;
+use std::ops::{BitOr, Range};
 
 use super::period::Motif;
 use super::{FEW_RUNS, Index, Layout, Run, Shape};
@@ -18,7 +18,7 @@ const SHORT_ORDERED_RUN: usize = 12;
 const SHORT_LIST: usize = 256;
 
 /// An entry of a list of positions.
-pub(super) trait Position: Copy + Eq {
+pub trait Position: Copy + Eq + Default + BitOr<Output = Self> {
     fn minus(self, other: Self) -> Self;
     fn widen(self) -> isize;
 }
@@ -27,7 +27,7 @@ macro_rules! positions {
     ($($type:ty),*) => {$(
         impl Position for $type {
             fn minus(self, other: Self) -> Self {
-                self - other
+                self.wrapping_sub(other)
             }
             fn widen(self) -> isize {
                 self as isize
@@ -68,15 +68,28 @@ impl Nest {
     }
 }
 
-/// For how many leading entries `later[i] - earlier[i]` is `step`.
-fn leading_differences<P: Position>(later: &[P], earlier: &[P], step: P) -> usize {
-    // Whole blocks are compared without an early exit, which lets the compiler use vectors.
-    const BLOCK: usize = 32;
-    let agrees = |(&a, &b): (&P, &P)| a.minus(b) == step;
-    let blocks = later.chunks_exact(BLOCK).zip(earlier.chunks_exact(BLOCK));
-    let all = |(a, b): &(&[P], &[P])| a.iter().zip(*b).fold(true, |all, pair| all & agrees(pair));
-    let done = BLOCK * blocks.take_while(all).count();
-    done + later[done..].iter().zip(&earlier[done..]).take_while(|&pair| agrees(pair)).count()
+/// For how many leading entries `later[i] - earlier[i]` is `step`, with wrapping. `earlier` is no shorter.
+#[inline(always)]
+pub fn leading_differences<P: Position>(later: &[P], earlier: &[P], step: P) -> usize {
+    /// Whole blocks are compared without an early exit, which lets the compiler use vectors.
+    #[inline(always)]
+    fn in_blocks<P: Position, const LEN: usize>(later: &[P], earlier: &[P], step: P) -> usize {
+        let mut done = 0;
+        for (a, b) in later.as_chunks::<LEN>().0.iter().zip(earlier.as_chunks::<LEN>().0) {
+            let mut bits = P::default();
+            for i in 0..LEN {
+                bits = bits | a[i].minus(b[i]).minus(step);
+            }
+            if bits != P::default() {
+                break;
+            }
+            done += LEN;
+        }
+        done
+    }
+    let mut done = in_blocks::<P, 32>(later, earlier, step);
+    done += in_blocks::<P, 4>(&later[done..], &earlier[done..], step);
+    done + in_blocks::<P, 1>(&later[done..], &earlier[done..], step)
 }
 
 /// The boxes in `list` that have `smallest` entries or more.

@@ -23,12 +23,12 @@ pub(super) struct Column {
     /// Whether the grid is turned, so that the inner loop stays within an item.
     is_item_major: bool,
     class: Class,
-    grid: Grid,
+    pub grid: Grid,
 }
 
 impl Column {
     pub fn new(width: usize, data_step: isize, packed_step: usize) -> Self {
-        let grid = Grid { width, data_step, packed_step: packed_step as isize, ..Grid::default() };
+        let grid = Grid { width, data_step, packed_step: packed_step as isize, ..Grid::EMPTY };
         Self { data: 0, packed: 0, rows: 1, is_item_major: false, class: Class::of(width), grid }
     }
 
@@ -144,13 +144,17 @@ impl Columns {
     }
 
     fn new(columns: Vec<Column>, tile: usize) -> Self {
-        let Grid { data_step, packed_step, .. } = columns.first().map(|column| column.grid).unwrap_or_default();
+        let Grid { data_step, packed_step, .. } = columns.first().map_or(Grid::EMPTY, |column| column.grid);
         Self { columns, tile, data_step, packed_step: packed_step as usize, disjoint: false }
     }
 
     fn checked_for_overlap(self, item: &Layout, stride: isize) -> Self {
         let fits = stride.unsigned_abs().max(item.size()) <= MAX_BYTES / self.tile;
         Self { disjoint: fits && Layout::repeat(self.tile, stride, item.clone()).is_disjoint(), ..self }
+    }
+
+    pub fn len(&self) -> usize {
+        self.columns.len()
     }
 
     #[inline(always)]

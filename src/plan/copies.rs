@@ -14,7 +14,9 @@ pub(super) const LONG_ROW: usize = 3;
 /// So is any row of blocks this wide, which memory serves best in order.
 const WIDE_BLOCK: usize = 64;
 /// Fewer items than this do not repay a kernel call for each column.
-const FEWEST_FOR_COLUMNS: usize = 3;
+const FEWEST_FOR_COLUMNS: usize = 5;
+/// A transpose of this size stays in the first cache in any order.
+const CACHED_BYTES: usize = 4096;
 
 pub(super) enum Places {
     Stride(isize),
@@ -37,8 +39,8 @@ enum Method {
     Contiguous,
     /// The items are blocks.
     Blocks(Column),
-    /// Each item is a row of this many blocks.
-    Rows(Class, Grid, usize),
+    /// Each item is a row of this many blocks. Many rows of a transpose go by its columns.
+    Rows(Class, Grid, usize, Option<Box<Columns>>),
     Columns(Columns),
     Each,
 }
@@ -56,8 +58,7 @@ impl Copies {
                 let width = block.size();
                 let (packed_step, packed_row) = (width as isize, size as isize);
                 let grid = Grid { width, data_step: *step, packed_step, data_row: stride, packed_row, list_len: 0 };
-                let rows = Method::Rows(Class::of(width), grid, *count);
-                Columns::transposed(layout, &grid, *count).map_or(rows, Method::Columns)
+                Method::Rows(Class::of(width), grid, *count, Columns::transposed(layout, &grid, *count).map(Box::new))
             }
             _ => Columns::strided(layout, stride).map_or(Method::Each, Method::Columns),
         };
@@ -75,6 +76,34 @@ impl Copies {
             _ => Columns::listed(layout, scale, whole).map_or(Method::Each, Method::Columns),
         };
         Self { places, item, method, shuffled: None }
+    }
+
+    /// The grid, the blocks in a row and the rows of `count` items, if one strided walk is the way to run them.
+    pub fn as_one_grid(&self, count: usize) -> Option<(Grid, usize, usize)> {
+        let is_shuffled = self.shuffled.as_ref().is_some_and(|shuffled| shuffled.repays(count));
+        match (&self.places, &self.method) {
+            (Places::Stride(_), Method::Blocks(column)) if !is_shuffled => Some((column.grid, count, 1)),
+            (_, Method::Rows(_, grid, blocks, turned))
+                if !is_shuffled && (turned.is_none() || self.stays_cached(count)) =>
+            {
+                Some((*grid, *blocks, count))
+            }
+            _ => None,
+        }
+    }
+
+    #[inline(always)]
+    fn stays_cached(&self, count: usize) -> bool {
+        count * self.item.size() <= CACHED_BYTES
+    }
+
+    /// About how many kernel calls `count` items take.
+    pub fn calls(&self, count: usize) -> usize {
+        match &self.method {
+            Method::Columns(columns) if count >= FEWEST_FOR_COLUMNS => 1 + columns.len(),
+            Method::Columns(_) | Method::Each => count.saturating_mul(self.item.calls()),
+            _ => 1,
+        }
     }
 
     /// The sides of item `i`.
@@ -107,7 +136,7 @@ impl Copies {
     pub unsafe fn run(&self, kernels: &Kernels, sides: Sides, mut items: Range<usize>) {
         // SAFETY: by the contract.
         unsafe {
-            if let Some(shuffled) = &self.shuffled {
+            if let Some(shuffled) = self.shuffled.as_ref().filter(|shuffled| shuffled.repays(items.len())) {
                 items.start += shuffled.run(kernels, self.place(sides, items.start), items.len());
             }
             if items.is_empty() {
@@ -117,7 +146,10 @@ impl Copies {
             match &self.method {
                 Method::Blocks(column) => column.run(kernels, first, indices, items.len()),
                 Method::Contiguous => kernels.block(first.data, first.packed, items.len() * self.item.size()),
-                Method::Rows(class, grid, count) => {
+                Method::Rows(.., Some(turned)) if !self.stays_cached(items.len()) && turned.serves(kernels) => {
+                    turned.run(kernels, first, indices, items.len());
+                }
+                Method::Rows(class, grid, count, _) => {
                     kernels.strided(*class, grid, first.data, first.packed, *count, items.len());
                 }
                 Method::Columns(columns) if items.len() >= FEWEST_FOR_COLUMNS && columns.serves(kernels) => {
@@ -133,7 +165,18 @@ impl Copies {
     #[inline(never)]
     unsafe fn run_each(&self, kernels: &Kernels, sides: Sides, items: Range<usize>) {
         // SAFETY: by the contract.
-        items.for_each(|i| unsafe { self.item.run(kernels, self.place(sides, i)) });
+        unsafe {
+            if let (&Places::Stride(data_step), Some(pieces), Some(kernel)) =
+                (&self.places, self.item.as_pieces(), kernels.mixed)
+            {
+                let (first, grid) = (
+                    self.place(sides, items.start),
+                    Grid { data_step, packed_step: self.item.size() as isize, ..Grid::EMPTY },
+                );
+                return kernel(first.data, first.packed, pieces, items.len(), &grid);
+            }
+            items.for_each(|i| self.item.run(kernels, self.place(sides, i)));
+        }
     }
 
     /// Runs a `range` of stream bytes.
@@ -163,7 +206,11 @@ impl Copies {
     }
 
     pub fn heap_size(&self) -> usize {
-        let columns = if let Method::Columns(columns) = &self.method { columns.heap_size() } else { 0 };
+        let columns = match &self.method {
+            Method::Columns(columns) => columns.heap_size(),
+            Method::Rows(.., Some(turned)) => size_of::<Columns>() + turned.heap_size(),
+            _ => 0,
+        };
         size_of::<Program>() + self.item.heap_size() + columns + self.shuffled.as_deref().map_or(0, size_of_val)
     }
 }

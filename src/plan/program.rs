@@ -6,7 +6,7 @@ use super::Sides;
 use super::copies::{Copies, Places};
 use super::pieces::Pieces;
 use super::windows::Windows;
-use crate::kernel::{Kernels, Level};
+use crate::kernel::{Class, Grid, Kernels, Level, Piece};
 use crate::layout::{Layout, RunList, Shape};
 use crate::memory;
 
@@ -22,6 +22,16 @@ pub struct Program {
     size: usize,
     body: Body,
     shortcuts: Option<Box<Shortcuts>>,
+    whole: Whole,
+}
+
+/// How to run all of a small program with one call, where there is such a way.
+enum Whole {
+    /// With the blocks in a row, and the rows.
+    Strided(Class, Grid, usize, usize),
+    /// Its runs.
+    Mixed(Vec<Piece>),
+    ByParts,
 }
 
 enum Body {
@@ -58,7 +68,38 @@ impl Builder {
                 })))
             }
         };
-        Program { origin: layout.origin(), size: layout.size(), body, shortcuts: self.shortcuts(layout) }
+        let (shortcuts, whole) = (self.shortcuts(layout), self.whole(layout, &body));
+        Program { origin: layout.origin(), size: layout.size(), body, shortcuts, whole }
+    }
+
+    fn whole(&mut self, layout: &Layout, body: &Body) -> Whole {
+        /// The CPU can learn the widths of so many.
+        const MOST_MIXED_RUNS: usize = 64;
+        /// The cycles that a call costs, over what a run of mixed width costs more.
+        const RUNS_FOR_A_CALL: usize = 5;
+        let (width, runs) = (layout.size(), layout.runs());
+        let strided = match body {
+            Body::Block if width > 0 => Some((Grid { width, ..Grid::EMPTY }, 1, 1)),
+            Body::Copies(copies, count) => copies.as_one_grid(*count),
+            _ => None,
+        };
+        if let Some((grid, count, rows)) = strided {
+            return Whole::Strided(Class::of(grid.width), grid, count, rows);
+        }
+        let fits = width <= u16::MAX.into() && layout.span() <= i32::MAX as usize;
+        let repays = runs <= MOST_MIXED_RUNS && runs <= RUNS_FOR_A_CALL * body.calls();
+        if !(fits && repays && self.spend(runs * size_of::<Piece>())) {
+            return Whole::ByParts;
+        }
+        let mut packed = 0;
+        Whole::Mixed(memory::collect(layout.to_runs().into_iter().map(|run| {
+            packed += run.len;
+            Piece {
+                data: (run.offset - layout.origin()) as i32,
+                packed: (packed - run.len) as u16,
+                len: run.len as u16,
+            }
+        })))
     }
 
     /// Builds the shortcuts that should beat the plain walk, by rough counts of cycles.
@@ -93,6 +134,18 @@ impl Builder {
     }
 }
 
+impl Body {
+    /// About how many kernel calls it takes.
+    fn calls(&self) -> usize {
+        match self {
+            Self::Block => 1,
+            Self::Copies(copies, count) => copies.calls(*count),
+            Self::Runs(list) => list.iter().size_hint().0,
+            Self::Sequence(parts) => parts.iter().map(|part| part.1.calls()).sum(),
+        }
+    }
+}
+
 /// The cycles to move one block of a known width.
 pub(super) fn block_cost(width: usize) -> usize {
     if width <= 32 && width.is_power_of_two() { 1 } else { width.div_ceil(48).max(2) }
@@ -107,20 +160,50 @@ impl Program {
         self.size
     }
 
+    /// The runs of a program with origin 0, if one call takes them all.
+    #[inline(always)]
+    pub(super) fn as_pieces(&self) -> Option<&[Piece]> {
+        if let Whole::Mixed(pieces) = &self.whole { Some(pieces) } else { None }
+    }
+
+    pub(super) fn calls(&self) -> usize {
+        self.body.calls()
+    }
+
     /// Applies `kernels` to the whole stream.
     ///
     /// # Safety
     /// The layout's bytes from `sides.data` and as many from `sides.packed` are valid, and the two
     /// sets are disjoint. Runs are whole lanes, and `kernels` are of the program's level.
-    #[inline]
+    #[inline(always)]
     pub unsafe fn run(&self, kernels: &Kernels, sides: Sides) {
+        let Sides { data, packed } = sides.offset(self.origin, 0);
+        // SAFETY: by the contract.
+        unsafe {
+            match (&self.whole, kernels.mixed) {
+                (Whole::Strided(class, grid, count, rows), _) => {
+                    kernels.strided(*class, grid, data, packed, *count, *rows)
+                }
+                (Whole::Mixed(pieces), Some(kernel)) => kernel(data, packed, pieces, 1, &Grid::EMPTY),
+                _ => self.run_by_parts(kernels, sides),
+            }
+        }
+    }
+
+    /// # Safety
+    /// As for [`run`](Self::run).
+    #[inline(never)]
+    unsafe fn run_by_parts(&self, kernels: &Kernels, sides: Sides) {
         let first = sides.offset(self.origin, 0);
         // SAFETY: by the contract.
         unsafe {
             match &self.body {
-                Body::Copies(copies, count) if self.shortcuts.is_none() => copies.run(kernels, first, 0..*count),
-                Body::Block if self.size > 0 => kernels.block(first.data, first.packed, self.size),
-                _ => self.run_range(kernels, sides, 0..self.size),
+                _ if self.shortcuts.is_some() => self.run_range(kernels, sides, 0..self.size),
+                Body::Copies(copies, count) => copies.run(kernels, first, 0..*count),
+                Body::Sequence(parts) => {
+                    parts.iter().for_each(|(position, part)| part.run(kernels, first.offset(0, *position)))
+                }
+                _ => self.run_body(kernels, first, 0..self.size),
             }
         }
     }
@@ -196,7 +279,9 @@ impl Program {
                 + windows.as_ref().map_or(0, Windows::heap_size)
                 + pieces.as_ref().map_or(0, Pieces::heap_size)
         });
+        let mixed = self.as_pieces().map_or(0, size_of_val);
         shortcuts
+            + mixed
             + match &self.body {
                 Body::Block | Body::Runs(_) => 0,
                 Body::Copies(copies, _) => copies.heap_size(),

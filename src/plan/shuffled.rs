@@ -7,6 +7,7 @@ use crate::layout::{Layout, Run};
 
 /// A shuffle must replace this many plain moves.
 const FEWEST_MOVES: usize = 3;
+const CALL_CYCLES: usize = 24;
 
 pub(super) struct Shuffled {
     shuffle: Shuffle,
@@ -15,6 +16,8 @@ pub(super) struct Shuffled {
     items_per_window: usize,
     /// The last items, whose windows would reach past the data or the stream.
     reserved_items: usize,
+    /// Fewer do not repay a second kernel call for the rest.
+    fewest_items: usize,
 }
 
 impl Shuffled {
@@ -49,7 +52,13 @@ impl Shuffled {
             shuffle.mask |= 1 << place;
         }
         let reserved_items = if rules.masked { 0 } else { width.div_ceil(distance.min(item.size())) };
-        Some(Self { shuffle, start, items_per_window: items, reserved_items })
+        let fewest_items = reserved_items + items * CALL_CYCLES.div_ceil(moves - 1);
+        Some(Self { shuffle, start, items_per_window: items, reserved_items, fewest_items })
+    }
+
+    #[inline(always)]
+    pub fn repays(&self, count: usize) -> bool {
+        count >= self.fewest_items
     }
 
     /// Runs the first of `count` items, and returns how many. The caller must then run the rest.
