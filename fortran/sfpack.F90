@@ -4417,10 +4417,8 @@ contains
     if (ierr /= 0) return
     ierr = handle_to_c('sfpack_forest_bcast_end'//c_null_char, datatype_class, unit%MPI_VAL, c_unit)
     if (ierr /= 0) return
-    ierr = lend('sfpack_forest_bcast_end'//c_null_char, forest, c_unit, roots_part, roots, c_roots)
-    if (ierr /= 0) return
-    ierr = lend('sfpack_forest_bcast_end'//c_null_char, forest, c_unit, leaves_part, leaves, c_leaves)
-    if (ierr /= 0) return
+    c_roots = lent_address(roots, bytes_in(roots))
+    c_leaves = lent_address(leaves, bytes_in(leaves))
     ierr = handle_to_c('sfpack_forest_bcast_end'//c_null_char, op_class, op%MPI_VAL, c_op)
     if (ierr /= 0) return
     ierr = c_sfpack_forest_bcast_end(forest%handle, c_unit, c_roots, c_leaves, c_op)
@@ -4443,10 +4441,8 @@ contains
     if (ierr /= 0) return
     ierr = handle_to_c('sfpack_forest_bcast_end'//c_null_char, datatype_class, unit, c_unit)
     if (ierr /= 0) return
-    ierr = lend('sfpack_forest_bcast_end'//c_null_char, forest, c_unit, roots_part, roots, c_roots)
-    if (ierr /= 0) return
-    ierr = lend('sfpack_forest_bcast_end'//c_null_char, forest, c_unit, leaves_part, leaves, c_leaves)
-    if (ierr /= 0) return
+    c_roots = lent_address(roots, bytes_in(roots))
+    c_leaves = lent_address(leaves, bytes_in(leaves))
     ierr = handle_to_c('sfpack_forest_bcast_end'//c_null_char, op_class, op, c_op)
     if (ierr /= 0) return
     ierr = c_sfpack_forest_bcast_end(forest%handle, c_unit, c_roots, c_leaves, c_op)
@@ -4521,10 +4517,8 @@ contains
     if (ierr /= 0) return
     ierr = handle_to_c('sfpack_forest_reduce_end'//c_null_char, datatype_class, unit%MPI_VAL, c_unit)
     if (ierr /= 0) return
-    ierr = lend('sfpack_forest_reduce_end'//c_null_char, forest, c_unit, leaves_part, leaves, c_leaves)
-    if (ierr /= 0) return
-    ierr = lend('sfpack_forest_reduce_end'//c_null_char, forest, c_unit, roots_part, roots, c_roots)
-    if (ierr /= 0) return
+    c_leaves = lent_address(leaves, bytes_in(leaves))
+    c_roots = lent_address(roots, bytes_in(roots))
     ierr = handle_to_c('sfpack_forest_reduce_end'//c_null_char, op_class, op%MPI_VAL, c_op)
     if (ierr /= 0) return
     ierr = c_sfpack_forest_reduce_end(forest%handle, c_unit, c_leaves, c_roots, c_op)
@@ -4547,10 +4541,8 @@ contains
     if (ierr /= 0) return
     ierr = handle_to_c('sfpack_forest_reduce_end'//c_null_char, datatype_class, unit, c_unit)
     if (ierr /= 0) return
-    ierr = lend('sfpack_forest_reduce_end'//c_null_char, forest, c_unit, leaves_part, leaves, c_leaves)
-    if (ierr /= 0) return
-    ierr = lend('sfpack_forest_reduce_end'//c_null_char, forest, c_unit, roots_part, roots, c_roots)
-    if (ierr /= 0) return
+    c_leaves = lent_address(leaves, bytes_in(leaves))
+    c_roots = lent_address(roots, bytes_in(roots))
     ierr = handle_to_c('sfpack_forest_reduce_end'//c_null_char, op_class, op, c_op)
     if (ierr /= 0) return
     ierr = c_sfpack_forest_reduce_end(forest%handle, c_unit, c_leaves, c_roots, c_op)
@@ -4641,12 +4633,9 @@ contains
     if (ierr /= 0) return
     ierr = handle_to_c('sfpack_forest_fetch_end'//c_null_char, datatype_class, unit%MPI_VAL, c_unit)
     if (ierr /= 0) return
-    ierr = lend('sfpack_forest_fetch_end'//c_null_char, forest, c_unit, roots_part, roots, c_roots)
-    if (ierr /= 0) return
-    ierr = lend('sfpack_forest_fetch_end'//c_null_char, forest, c_unit, leaves_part, leaves, c_leaves)
-    if (ierr /= 0) return
-    ierr = lend('sfpack_forest_fetch_end'//c_null_char, forest, c_unit, fetched_part, fetched, c_fetched)
-    if (ierr /= 0) return
+    c_roots = lent_address(roots, bytes_in(roots))
+    c_leaves = lent_address(leaves, bytes_in(leaves))
+    c_fetched = lent_address(fetched, bytes_in(fetched))
     ierr = handle_to_c('sfpack_forest_fetch_end'//c_null_char, op_class, op%MPI_VAL, c_op)
     if (ierr /= 0) return
     ierr = c_sfpack_forest_fetch_end(forest%handle, c_unit, c_roots, c_leaves, c_fetched, c_op)
@@ -4673,12 +4662,9 @@ contains
     if (ierr /= 0) return
     ierr = handle_to_c('sfpack_forest_fetch_end'//c_null_char, datatype_class, unit, c_unit)
     if (ierr /= 0) return
-    ierr = lend('sfpack_forest_fetch_end'//c_null_char, forest, c_unit, roots_part, roots, c_roots)
-    if (ierr /= 0) return
-    ierr = lend('sfpack_forest_fetch_end'//c_null_char, forest, c_unit, leaves_part, leaves, c_leaves)
-    if (ierr /= 0) return
-    ierr = lend('sfpack_forest_fetch_end'//c_null_char, forest, c_unit, fetched_part, fetched, c_fetched)
-    if (ierr /= 0) return
+    c_roots = lent_address(roots, bytes_in(roots))
+    c_leaves = lent_address(leaves, bytes_in(leaves))
+    c_fetched = lent_address(fetched, bytes_in(fetched))
     ierr = handle_to_c('sfpack_forest_fetch_end'//c_null_char, op_class, op, c_op)
     if (ierr /= 0) return
     ierr = c_sfpack_forest_fetch_end(forest%handle, c_unit, c_roots, c_leaves, c_fetched, c_op)
@@ -4743,10 +4729,8 @@ contains
     if (ierr /= 0) return
     ierr = handle_to_c('sfpack_forest_gather_end'//c_null_char, datatype_class, unit%MPI_VAL, c_unit)
     if (ierr /= 0) return
-    ierr = lend('sfpack_forest_gather_end'//c_null_char, forest, c_unit, leaves_part, leaves, c_leaves)
-    if (ierr /= 0) return
-    ierr = lend('sfpack_forest_gather_end'//c_null_char, forest, c_unit, gathered_part, gathered, c_gathered)
-    if (ierr /= 0) return
+    c_leaves = lent_address(leaves, bytes_in(leaves))
+    c_gathered = lent_address(gathered, bytes_in(gathered))
     ierr = c_sfpack_forest_gather_end(forest%handle, c_unit, c_leaves, c_gathered)
   end subroutine
 
@@ -4765,10 +4749,8 @@ contains
     if (ierr /= 0) return
     ierr = handle_to_c('sfpack_forest_gather_end'//c_null_char, datatype_class, unit, c_unit)
     if (ierr /= 0) return
-    ierr = lend('sfpack_forest_gather_end'//c_null_char, forest, c_unit, leaves_part, leaves, c_leaves)
-    if (ierr /= 0) return
-    ierr = lend('sfpack_forest_gather_end'//c_null_char, forest, c_unit, gathered_part, gathered, c_gathered)
-    if (ierr /= 0) return
+    c_leaves = lent_address(leaves, bytes_in(leaves))
+    c_gathered = lent_address(gathered, bytes_in(gathered))
     ierr = c_sfpack_forest_gather_end(forest%handle, c_unit, c_leaves, c_gathered)
   end subroutine
 
@@ -4831,10 +4813,8 @@ contains
     if (ierr /= 0) return
     ierr = handle_to_c('sfpack_forest_scatter_end'//c_null_char, datatype_class, unit%MPI_VAL, c_unit)
     if (ierr /= 0) return
-    ierr = lend('sfpack_forest_scatter_end'//c_null_char, forest, c_unit, gathered_part, gathered, c_gathered)
-    if (ierr /= 0) return
-    ierr = lend('sfpack_forest_scatter_end'//c_null_char, forest, c_unit, leaves_part, leaves, c_leaves)
-    if (ierr /= 0) return
+    c_gathered = lent_address(gathered, bytes_in(gathered))
+    c_leaves = lent_address(leaves, bytes_in(leaves))
     ierr = c_sfpack_forest_scatter_end(forest%handle, c_unit, c_gathered, c_leaves)
   end subroutine
 
@@ -4853,10 +4833,8 @@ contains
     if (ierr /= 0) return
     ierr = handle_to_c('sfpack_forest_scatter_end'//c_null_char, datatype_class, unit, c_unit)
     if (ierr /= 0) return
-    ierr = lend('sfpack_forest_scatter_end'//c_null_char, forest, c_unit, gathered_part, gathered, c_gathered)
-    if (ierr /= 0) return
-    ierr = lend('sfpack_forest_scatter_end'//c_null_char, forest, c_unit, leaves_part, leaves, c_leaves)
-    if (ierr /= 0) return
+    c_gathered = lent_address(gathered, bytes_in(gathered))
+    c_leaves = lent_address(leaves, bytes_in(leaves))
     ierr = c_sfpack_forest_scatter_end(forest%handle, c_unit, c_gathered, c_leaves)
   end subroutine
 
@@ -4994,7 +4972,15 @@ contains
                       logical(back, c_bool))
   end subroutine
 
-  ! Gives the address that an exchange keeps from Begin to End. An empty array's is null, and so the same in both.
+  ! The address that an exchange keeps from Begin to End. An empty array's is null, and so the same in both.
+  type(c_ptr) function lent_address(array, held) result(first)
+    type(*), intent(in), target :: array(..)
+    integer(c_int64_t), intent(in) :: held
+    first = address(array)
+    if (held == 0 .or. is_either(first, integer_bottom, f08_bottom)) first = c_null_ptr
+  end function
+
+  ! Checks an array for a Begin, and gives that address.
   integer(c_int) function lend(caller, forest, unit, part, array, first) result(ierr)
     character(kind=c_char), intent(in) :: caller(*)
     type(sfpack_forest), intent(in) :: forest
@@ -5005,9 +4991,7 @@ contains
     integer(c_int64_t) :: held
     logical(c_bool) :: is_whole
     held = bytes_in(array)
-    first = address(array)
-    if (is_either(first, integer_bottom, f08_bottom)) first = c_null_ptr
-    if (held == 0) first = c_null_ptr
+    first = lent_address(array, held)
     is_whole = .true.
     if (held > 0 .and. held < huge(held)) is_whole = has_no_gaps(array)
     ierr = exchange_fits(caller, forest%handle, unit, part, is_whole, held)

@@ -24,7 +24,7 @@ impl Layout {
         if count == 1 {
             return item;
         }
-        let Periodic { head, item, tail, multiplier, stride } = item.periodic(stride);
+        let Periodic { head, item, tail, multiplier, stride } = item.periodic(stride, FEW_RUNS);
         let items = count * multiplier;
         if head.size == 0 {
             return Self::looped(items, stride, item);
@@ -36,11 +36,12 @@ impl Layout {
     /// Restates copies of `self` that lie `stride` apart.
     ///
     /// For example, copies of `{0..4, 8..44}` at stride 44 run into each other. They become the
-    /// head `{0..4}`, items `{8..48}`, and the tail `{8..44}`: one run per copy instead of two.
-    pub fn periodic(&self, stride: isize) -> Periodic {
+    /// head `{0..4}`, items `{8..48}`, and the tail `{8..44}`: one run per copy instead of two. That
+    /// is done for up to `most_runs` runs.
+    pub fn periodic(&self, stride: isize, most_runs: usize) -> Periodic {
         let mut head = Self::empty();
         let mut item = self.clone();
-        if self.joins_copy_at(stride) && (2..=FEW_RUNS).contains(&self.runs) {
+        if self.joins_copy_at(stride) && (2..=most_runs).contains(&self.runs) {
             let mut runs = self.to_runs();
             let first = runs.remove(0);
             runs[self.runs - 2].len += first.len;

@@ -8,6 +8,9 @@ use super::{Program, Sides};
 use crate::kernel::{Kernels, Level};
 use crate::layout::{Layout, Periodic};
 
+/// Saving one run among more does not repay three more programs.
+const MOST_RUNS_TO_JOIN: usize = 16;
+
 pub struct Stream {
     layout: Layout,
     extent: isize,
@@ -29,7 +32,7 @@ struct Ends {
 
 impl Stream {
     pub fn new(layout: Layout, extent: isize, level: Level) -> Self {
-        let Periodic { head, item, tail, multiplier, stride } = layout.periodic(extent);
+        let Periodic { head, item, tail, multiplier, stride } = layout.periodic(extent, MOST_RUNS_TO_JOIN);
         let single = Arc::new(Program::new(&layout.clone().at(0), level));
         let (items_origin, item) = (item.origin(), item.at(0));
         let is_whole = multiplier == 1 && head.size() == 0;

@@ -23,10 +23,30 @@ const fn lent(c_type: &'static str) -> Rule {
     }
 }
 
+/// An End only names the arrays that its Begin has checked.
+const fn named(c_type: &'static str) -> Rule {
+    const IN_ENDS: &[&str] = &[
+        "sfpack_forest_bcast_end.roots",
+        "sfpack_forest_bcast_end.leaves",
+        "sfpack_forest_reduce_end.roots",
+        "sfpack_forest_reduce_end.leaves",
+        "sfpack_forest_fetch_end.roots",
+        "sfpack_forest_fetch_end.leaves",
+        "sfpack_forest_fetch_end.fetched",
+        "sfpack_forest_gather_end.leaves",
+        "sfpack_forest_gather_end.gathered",
+        "sfpack_forest_scatter_end.leaves",
+        "sfpack_forest_scatter_end.gathered",
+    ];
+    Rule { only: IN_ENDS, before: "c_$ = lent_address($, bytes_in($))", ..lent(c_type) }
+}
+
 pub const RULES: &[Rule] = &[
     handle("MPI_Comm", COMM, "ierr = handle_to_c({me}, comm_class, {value}, c_$)"),
     object("sfpack_forest", "type(sfpack_forest), intent(in) :: $"),
     object_result("sfpack_forest *", "type(sfpack_forest), intent(inout) :: $"),
+    named("const void *"),
+    named("void *"),
     lent("const void *"),
     lent("void *"),
     // The collective creations.

@@ -1,4 +1,12 @@
-! Gives the address that an exchange keeps from Begin to End. An empty array's is null, and so the same in both.
+! The address that an exchange keeps from Begin to End. An empty array's is null, and so the same in both.
+type(c_ptr) function lent_address(array, held) result(first)
+  type(*), intent(in), target :: array(..)
+  integer(c_int64_t), intent(in) :: held
+  first = address(array)
+  if (held == 0 .or. is_either(first, integer_bottom, f08_bottom)) first = c_null_ptr
+end function
+
+! Checks an array for a Begin, and gives that address.
 integer(c_int) function lend(caller, forest, unit, part, array, first) result(ierr)
   character(kind=c_char), intent(in) :: caller(*)
   type(sfpack_forest), intent(in) :: forest
@@ -9,9 +17,7 @@ integer(c_int) function lend(caller, forest, unit, part, array, first) result(ie
   integer(c_int64_t) :: held
   logical(c_bool) :: is_whole
   held = bytes_in(array)
-  first = address(array)
-  if (is_either(first, integer_bottom, f08_bottom)) first = c_null_ptr
-  if (held == 0) first = c_null_ptr
+  first = lent_address(array, held)
   is_whole = .true.
   if (held > 0 .and. held < huge(held)) is_whole = has_no_gaps(array)
   ierr = exchange_fits(caller, forest%handle, unit, part, is_whole, held)

@@ -17,6 +17,12 @@ program overhead
       type(c_ptr), value :: plan
       real(c_double) :: data(*), packed(*)
     end function
+    integer(c_int) function forest_from_c(calls, forest, roots, leaves) bind(C)
+      import
+      integer(c_int), value :: calls
+      type(c_ptr), value :: forest
+      real(c_double) :: roots(*), leaves(*)
+    end function
     integer(c_int) function compare_from_c(calls) bind(C)
       import
       integer(c_int), value :: calls
@@ -26,12 +32,14 @@ program overhead
   character(*), parameter :: names(*) = [character(32) :: 'pack, C', 'pack, Fortran', 'pack, assumed-shape arrays', &
                                          'pack, one-based plan', 'compare, C', 'compare, Fortran', &
                                          'datatype pack, C', 'datatype pack, Fortran', 'datatype reduce, C', &
-                                         'datatype reduce, Fortran']
+                                         'datatype reduce, Fortran', 'MPI_Pack, Fortran', 'broadcast, C', &
+                                         'broadcast, Fortran']
   type(PetscSFPack) :: link
   type(PetscSFPackOps) :: ops
   type(PetscSFPackOpt) :: opt, one_based
   type(holder) :: row
   type(sfpack_plan) :: plan
+  type(sfpack_forest) :: forest
   integer(ik) :: idx(n), idx_from_1(n)
   real(c_double) :: data(3, n), packed(n), best(size(names))
   integer(int64) :: start, finish, rate
@@ -45,7 +53,9 @@ program overhead
   call sfpack_opt_create_one_based(1, int([1, n + 1], ik), idx_from_1, one_based, ierr); call passed('plan')
   call MPI_Type_vector(n, 1, 3, MPI_DOUBLE_PRECISION, row%unit, ierr)
   call sfpack_plan_create(row%unit, plan, ierr); call passed('plan')
-  call MPI_Type_free(row%unit, ierr)
+  call MPI_Type_commit(row%unit, ierr)
+  call sfpack_forest_create(MPI_COMM_SELF, size(data), n, ranks=[(0, k = 1, n)], indices=idx, forest=forest, ierr=ierr)
+  call passed('forest')
   data = reshape([(k, k = 1, size(data))], shape(data))
   best = huge(best)
   do round = 1, rounds
@@ -60,6 +70,7 @@ program overhead
     end do
   end do
   print '(a, f6.1, " ns")', (names(k), best(k), k = 1, size(names))
+  call MPI_Type_free(row%unit, ierr)
   call MPI_Finalize(ierr)
 
 contains
@@ -89,6 +100,17 @@ contains
       do i = 1, calls
         position = 0
         call sfpack_plan_reduce(plan, MPI_SUM, data, 1, packed, 8*n, position, ierr)
+      end do
+    case (11)
+      do i = 1, calls
+        position = 0
+        call MPI_Pack(data, 1, row%unit, packed, 8*n, position, MPI_COMM_SELF, ierr)
+      end do
+    case (12); ierr = forest_from_c(calls, forest%handle, data, packed)
+    case (13)
+      do i = 1, calls
+        call sfpack_forest_bcast_begin(forest, MPI_DOUBLE_PRECISION, data, packed, MPI_REPLACE, ierr)
+        call sfpack_forest_bcast_end(forest, MPI_DOUBLE_PRECISION, data, packed, MPI_REPLACE, ierr)
       end do
     end select
   end subroutine

@@ -26,3 +26,12 @@ int compare_from_c(int calls) {
     code = sfpack_type_compare(MPI_DOUBLE_PRECISION, MPI_DOUBLE_PRECISION, &matches);
   return code;
 }
+
+int forest_from_c(int calls, sfpack_forest forest, double *roots, double *leaves) {
+  int code = 0;
+  for (int call = 0; call < calls && !code; call++) {
+    code = sfpack_forest_bcast_begin(forest, MPI_DOUBLE_PRECISION, roots, leaves, MPI_REPLACE);
+    code = code ? code : sfpack_forest_bcast_end(forest, MPI_DOUBLE_PRECISION, roots, leaves, MPI_REPLACE);
+  }
+  return code;
+}

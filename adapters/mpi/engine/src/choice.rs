@@ -70,7 +70,7 @@ impl Job<'_> {
 #[inline(never)]
 unsafe fn plan<'a>(base: *mut u8, count: i64, handle: MPI_Datatype, state: u64) -> Option<&'a Datatype> {
     let data = Data { base, count, handle };
-    if state != RIPE && !data.ripen(state) {
+    if state < RIPE && !data.ripen(state) {
         return None;
     }
     let planned = attempt(|| Datatype::of(handle).and_then(|datatype| datatype.unit().map(drop).map(|()| datatype)));
@@ -98,6 +98,13 @@ pub fn is_plain(handle: MPI_Datatype) -> bool {
     types::state(handle) == PLAIN
 }
 
+/// The same for a message with this count.
+#[inline(always)]
+pub fn is_left(handle: MPI_Datatype, count: impl Count) -> bool {
+    let state = types::state(handle);
+    state == PLAIN || state == RIPE | count.into() as u64
+}
+
 impl Data {
     #[inline(always)]
     pub fn new(base: *mut u8, count: impl Count, handle: MPI_Datatype) -> Self {
@@ -117,7 +124,7 @@ impl Data {
         }
         // SAFETY: by the contract.
         let datatype = unsafe {
-            match Datatype::known(handle).filter(|datatype| state == RIPE && datatype.made_unit().is_some()) {
+            match Datatype::known(handle).filter(|datatype| state >= RIPE && datatype.made_unit().is_some()) {
                 Some(datatype) => datatype,
                 None => plan(base, count, handle, state)?,
             }
@@ -143,6 +150,9 @@ impl Data {
         }
         let bytes = count * unit.size();
         if !policy::is_faster(what, datatype, unit, count, bytes) {
+            if matches!(what, Use::Send | Use::Receive) && !sfpack::report::is_enabled() {
+                types::set_state(self.handle, RIPE + count as u64);
+            }
             return Err(Reason::NoGain);
         }
         if !datatype.has_bounds_of_mpi(self.handle) {

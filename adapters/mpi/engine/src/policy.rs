@@ -3,12 +3,15 @@
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
-use sfpack::mpi::Datatype;
+use sfpack::layout::{Layout, Shape};
+use sfpack::mpi::{Datatype, library_version};
 use sfpack::plan::Unit;
 
-use crate::quirks::{IS_MPICH_4, is_uniform};
+use crate::quirks::{IS_MPICH, IS_MPICH_4, is_uniform};
 
 static TAKES_ALL: AtomicBool = AtomicBool::new(false);
+/// Releases 4 and 5 share one ABI, and so one build of the engine.
+static IS_OPEN_MPI_5: AtomicBool = AtomicBool::new(false);
 
 /// A call costs the MPI about as much as this many more bytes.
 const CALL_BYTES: u64 = 4 << 10;
@@ -35,6 +38,13 @@ const FEWEST_BLOCKS: usize = 16;
 const RENDEZVOUS_BYTES: usize = 8000;
 const SMALL_UNIT: usize = 64;
 
+/// Open MPI runs a plain nest of loops at the speed of memory from this length of block on.
+const EASY_BLOCK: usize = 32;
+/// From this size on, Open MPI 5 gains more by packing one part while it sends another than we do by packing faster,
+/// if the layout is such a nest, even of half the length, or spread over so many times its bytes.
+const PIPELINED_BYTES: usize = 3 << 20;
+const SPARSE: usize = 8;
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Use {
     Pack,
@@ -45,6 +55,23 @@ pub enum Use {
 
 pub fn start(takes_all: bool) {
     TAKES_ALL.store(takes_all, Relaxed);
+    IS_OPEN_MPI_5.store(!IS_MPICH && !library_version().starts_with("Open MPI v4"), Relaxed);
+}
+
+/// The length of the blocks of a plain nest of loops, and otherwise 0.
+#[inline]
+fn nested_block(layout: &Layout) -> usize {
+    let mut inner = layout;
+    while let Shape::Repeat { item, .. } = inner.shape() {
+        inner = item;
+    }
+    if matches!((layout.shape(), inner.shape()), (Shape::Repeat { .. }, Shape::Run)) { inner.size() } else { 0 }
+}
+
+/// Whether a message that [is faster](is_faster) staged also is when a rank sends it to itself.
+#[inline(always)]
+pub fn is_faster_within_a_rank(unit: &Unit) -> bool {
+    IS_MPICH || nested_block(unit.stream().layout()) < EASY_BLOCK || TAKES_ALL.load(Relaxed)
 }
 
 /// What a call with so many bytes earns towards a plan.
@@ -72,7 +99,14 @@ pub fn is_faster(what: Use, datatype: &Datatype, unit: &Unit, count: usize, byte
             let is_enough = blocks >= MANY_BLOCKS || (blocks >= FEWEST_BLOCKS && bytes >= FEWEST_BYTES);
             let is_quick_already =
                 IS_MPICH_4 && bytes >= RENDEZVOUS_BYTES && unit.size() <= SMALL_UNIT && is_uniform(datatype);
+            let layout = unit.stream().layout();
+            let is_sparse =
+                || (layout.span() + (count - 1) * unit.extent().unsigned_abs()) / SPARSE >= bytes - bytes / SPARSE;
+            let is_pipelined = bytes >= PIPELINED_BYTES
+                && IS_OPEN_MPI_5.load(Relaxed)
+                && (is_sparse() || nested_block(layout) >= EASY_BLOCK / 2);
             is_enough
+                && !is_pipelined
                 && !is_quick_already
                 && has_blocks_under(if bytes <= CACHED_BYTES { MEDIUM_BLOCK } else { SHORT_BLOCK })
         }

@@ -2,7 +2,7 @@
 
 use sfpack::mpi::Datatype;
 
-const IS_MPICH: bool = matches!(env!("SFPACK_MPI_FAMILY").as_bytes(), b"mpich");
+pub const IS_MPICH: bool = matches!(env!("SFPACK_MPI_FAMILY").as_bytes(), b"mpich");
 pub const IS_MPICH_4: bool = IS_MPICH && env!("SFPACK_MPI_STANDARD").as_bytes()[0] < b'5';
 
 /// Open MPI writes all of a message that is too long into a contiguous buffer, but never past the end of one with a

@@ -11,8 +11,9 @@ use sfpack::mpi::{key_of, set_of};
 
 /// The type is always left to the MPI.
 pub const PLAIN: u64 = u64::MAX;
-/// The type has been used enough to repay a plan. Lower values are the credit that it has earned.
-pub const RIPE: u64 = u64::MAX - 1;
+/// The type has been used enough to repay a plan. Lower values are the credit that it has earned. What is added to this
+/// is the last count with which its messages were not worth staging.
+pub const RIPE: u64 = 1 << 63;
 
 const WAYS: usize = 4;
 const SETS: usize = 2048;

@@ -8,11 +8,11 @@ use std::mem::{MaybeUninit, zeroed};
 
 use mpi_sys::*;
 
-use super::{Any, Status};
-use crate::choice::{Count, Data, Job, is_plain};
+use super::{Any, Status, is_plausible};
+use crate::choice::{Count, Data, Job, is_left};
 use crate::orphans::{self, Envelope};
 use crate::pending::{self, Staged};
-use crate::policy::Use;
+use crate::policy::{self, Use};
 use crate::report::Reason;
 use crate::staging::{Landing, Staging};
 
@@ -69,14 +69,18 @@ unsafe fn outgoing<C: Count>(
     base: Any,
     count: C,
     handle: MPI_Datatype,
-    rank: c_int,
+    (rank, comm): (c_int, MPI_Comm),
     obstacle: Option<Reason>,
 ) -> Wire<C, Staging> {
     let wire = Wire::unstaged(base, count, handle, rank);
     // SAFETY: by the contract.
     unsafe {
         let Some(job) = wire.job(Use::Send) else { return wire };
-        wire.through(job.note(if let Some(reason) = obstacle { Err(reason) } else { Staging::packed(job) }))
+        wire.through(job.note(if let Some(reason) = obstacle.or_else(|| own_rank_obstacle(job, rank, comm)) {
+            Err(reason)
+        } else {
+            Staging::packed(job)
+        }))
     }
 }
 
@@ -87,13 +91,25 @@ unsafe fn incoming<C: Count>(
     base: Any,
     count: C,
     handle: MPI_Datatype,
-    rank: c_int,
+    (rank, comm): (c_int, MPI_Comm),
     obstacle: Option<Reason>,
 ) -> Wire<C, Landing> {
     let wire = Wire::unstaged(base, count, handle, rank);
     // SAFETY: by the contract.
     let Some(job) = (unsafe { wire.job(Use::Receive) }) else { return wire };
-    wire.through(job.note(if let Some(reason) = obstacle { Err(reason) } else { Landing::new(job) }))
+    wire.through(job.note(if let Some(reason) = obstacle.or_else(|| own_rank_obstacle(job, rank, comm)) {
+        Err(reason)
+    } else {
+        Landing::new(job)
+    }))
+}
+
+#[inline(always)]
+fn own_rank_obstacle(job: Job, rank: c_int, comm: MPI_Comm) -> Option<Reason> {
+    let mut own = -1;
+    // SAFETY: the program's communicator, which the call itself is about to use.
+    let mut is_own = || unsafe { is_plausible(comm) && PMPI_Comm_rank(comm, &mut own) == 0 && own == rank };
+    (!policy::is_faster_within_a_rank(job.unit) && is_own()).then_some(Reason::NoGain)
 }
 
 #[inline(always)]
@@ -134,12 +150,12 @@ unsafe fn start_on<C: Count, T>(
 #[inline(always)]
 pub unsafe fn send<C: Count>(arguments: Send<C>, next: impl Fn(Send<C>) -> c_int) -> c_int {
     let (base, count, handle, rank, tag, comm) = arguments;
-    if is_plain(handle) {
+    if is_left(handle, count) {
         return next(arguments);
     }
     apart(move || {
         // SAFETY: by the contract.
-        let wire = unsafe { outgoing(base, count, handle, rank, None) };
+        let wire = unsafe { outgoing(base, count, handle, (rank, comm), None) };
         let code = next((wire.base, wire.count, wire.handle, rank, tag, comm));
         wire.settle(code);
         code
@@ -149,12 +165,12 @@ pub unsafe fn send<C: Count>(arguments: Send<C>, next: impl Fn(Send<C>) -> c_int
 #[inline(always)]
 pub unsafe fn start_send<C: Count>(arguments: Start<C>, next: impl Fn(Start<C>) -> c_int) -> c_int {
     let (base, count, handle, rank, tag, comm, request) = arguments;
-    if is_plain(handle) {
+    if is_left(handle, count) {
         return next(arguments);
     }
     // SAFETY: by the contract.
     apart(move || unsafe {
-        let wire = outgoing(base, count, handle, rank, nonblocking_obstacle());
+        let wire = outgoing(base, count, handle, (rank, comm), nonblocking_obstacle());
         let (code, started) =
             start_on(wire, request, |wire| next((wire.base, wire.count, wire.handle, rank, tag, comm, request)));
         if let Some(staging) = started {
@@ -169,13 +185,13 @@ pub unsafe fn start_receive<C: Count>(arguments: Start<C>, next: impl Fn(Start<C
     let (base, count, handle, rank, tag, comm, request) = arguments;
     let envelope = Envelope { rank, tag, comm };
     envelope.note_receive();
-    if is_plain(handle) {
+    if is_left(handle, count) {
         return next(arguments);
     }
     // SAFETY: by the contract.
     apart(move || unsafe {
         let obstacle = nonblocking_obstacle().or(orphans::program_frees_receives().then_some(Reason::FreedReceives));
-        let wire = incoming(base, count, handle, rank, obstacle);
+        let wire = incoming(base, count, handle, (rank, comm), obstacle);
         let (code, started) =
             start_on(wire, request, |wire| next((wire.base, wire.count, wire.handle, rank, tag, comm, request)));
         if let Some(landing) = started {
@@ -218,12 +234,12 @@ unsafe fn receive_on<C: Count>(
 #[inline(always)]
 pub unsafe fn receive<C: Count>(arguments: Receive<C>, next: impl Fn(Receive<C>) -> c_int) -> c_int {
     let (base, count, handle, rank, tag, comm, status) = arguments;
-    if is_plain(handle) {
+    if is_left(handle, count) {
         return next(arguments);
     }
     // SAFETY: by the contract.
     apart(move || unsafe {
-        let wire = incoming(base, count, handle, rank, None);
+        let wire = incoming(base, count, handle, (rank, comm), None);
         receive_on(wire, status, |wire, status| next((wire.base, wire.count, wire.handle, rank, tag, comm, status)))
     })
 }
@@ -231,13 +247,13 @@ pub unsafe fn receive<C: Count>(arguments: Receive<C>, next: impl Fn(Receive<C>)
 #[inline(always)]
 pub unsafe fn send_receive<C: Count>(arguments: SendReceive<C>, next: impl Fn(SendReceive<C>) -> c_int) -> c_int {
     let (from, sent, from_type, to_rank, to_tag, to, room, to_type, from_rank, from_tag, comm, status) = arguments;
-    if is_plain(from_type) && is_plain(to_type) {
+    if is_left(from_type, sent) && is_left(to_type, room) {
         return next(arguments);
     }
     // SAFETY: by the contract.
     apart(move || unsafe {
-        let out = outgoing(from, sent, from_type, to_rank, None);
-        let wire = incoming(to, room, to_type, from_rank, None);
+        let out = outgoing(from, sent, from_type, (to_rank, comm), None);
+        let wire = incoming(to, room, to_type, (from_rank, comm), None);
         let code = receive_on(wire, status, |&Wire { base, count, handle, .. }, status| {
             next((
                 out.base, out.count, out.handle, to_rank, to_tag, base, count, handle, from_rank, from_tag, comm,

@@ -2,9 +2,9 @@
 
 use std::ffi::c_int;
 
-use mpi_sys::{MPI_Comm, MPI_Datatype, RSMPI_COMM_NULL};
+use mpi_sys::{MPI_Comm, MPI_Datatype};
 
-use super::Any;
+use super::{Any, is_plausible};
 use crate::choice::{Count, Data, is_plain};
 use crate::gpu;
 use crate::policy::Use;
@@ -64,8 +64,7 @@ unsafe fn claim<C: Count>(
 ) -> Result<Any, Reason> {
     // SAFETY: by the contract.
     unsafe {
-        let position =
-            position.as_mut().filter(|_| !packed.is_null() && comm != RSMPI_COMM_NULL && comm.0 as usize != 0);
+        let position = position.as_mut().filter(|_| !packed.is_null() && is_plausible(comm));
         let position = position.ok_or(Reason::Invalid)?;
         let start = usize::try_from((*position).into()).map_err(|_| Reason::Invalid)?;
         let end = C::try_from(start + bytes).ok().filter(|&end| end.into() <= room.into()).ok_or(Reason::Invalid)?;
