@@ -4977,7 +4977,8 @@ contains
     type(*), intent(in), target :: array(..)
     integer(c_int64_t), intent(in) :: held
     first = address(array)
-    if (held == 0 .or. is_either(first, integer_bottom, f08_bottom)) first = c_null_ptr
+    if (is_either(first, integer_bottom, f08_bottom)) first = c_null_ptr
+    if (held == 0) first = c_null_ptr
   end function
 
   ! Checks an array for a Begin, and gives that address.

@@ -135,8 +135,11 @@ impl<A: Action, Head: Copy, Tail: Copy> Mover for Ends<A, Head, Tail> {
 /// registers as in [`Ends`].
 pub struct Long<A, Register>(PhantomData<(A, Register)>);
 
-/// From this width on, the C library's copy is faster than the loop.
-const LIBRARY_COPY: usize = 2048;
+/// From this width on, the C library's copy is faster than the loop. It may have wider registers than the portable level.
+const fn library_copy<Register>() -> usize {
+    if size_of::<Register>() > size_of::<B16>() { 2048 } else { ALIGNED_FROM }
+}
+
 /// From this width on, aligned stores repay the one more that they take.
 const ALIGNED_FROM: usize = 256;
 
@@ -152,7 +155,7 @@ impl<A: Action, Register: Copy> Mover for Long<A, Register> {
         unsafe {
             let mut at = Self::GRAIN;
             if width >= ALIGNED_FROM {
-                if A::COPIES && width >= LIBRARY_COPY {
+                if A::COPIES && width >= library_copy::<Register>() {
                     let (from, to) = if A::WRITES_DATA { (packed, data) } else { (data, out) };
                     return std::ptr::copy(from, to, width);
                 }

@@ -97,7 +97,7 @@ fn sides(area: usize, rng: &mut Rng) -> (usize, usize) {
 
 /// How many times larger than its `bytes` a case's data is.
 fn sparsity(bytes: usize, rng: &mut Rng) -> usize {
-    rng.usize(8..=64).min(DATA_LIMIT / bytes).max(2)
+    rng.usize(8..=64).min(DATA_LIMIT / bytes).max(3)
 }
 
 /// Distinct indices, one to seven apart.
