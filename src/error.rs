@@ -5,7 +5,6 @@ use std::fmt::Arguments;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Once;
 
-use crate::kernel::UnknownLevel;
 use crate::memory::OutOfMemory;
 
 /// The `PETSC_ERR_` codes that the library gives.
@@ -43,12 +42,6 @@ impl Code {
     #[inline(never)]
     pub fn because(self, message: Arguments) -> Error {
         Box::new(Failure { code: self, message: message.to_string() })
-    }
-}
-
-impl From<UnknownLevel> for Error {
-    fn from(unknown: UnknownLevel) -> Self {
-        error!(Wrong, "{unknown}")
     }
 }
 

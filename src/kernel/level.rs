@@ -2,6 +2,8 @@
 
 use std::sync::OnceLock;
 
+use crate::error::{Result, error};
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Level {
     Portable,
@@ -9,10 +11,6 @@ pub enum Level {
     /// With the byte permutes of Ice Lake and Zen 4 (VBMI and VBMI2).
     Avx512,
 }
-
-#[derive(Clone, Debug, thiserror::Error)]
-#[error("SFPACK_ISA is {0:?}, but must be portable, avx2 or avx512")]
-pub struct UnknownLevel(String);
 
 impl Level {
     pub const ALL: [Self; 3] = [Self::Portable, Self::Avx2, Self::Avx512];
@@ -34,15 +32,16 @@ impl Level {
     }
 
     /// The level for this process: the best one, capped by `SFPACK_ISA`.
-    pub fn current() -> Result<Self, UnknownLevel> {
-        static CURRENT: OnceLock<Result<Level, UnknownLevel>> = OnceLock::new();
+    pub fn current() -> Result<Self> {
+        static CURRENT: OnceLock<Result<Level>> = OnceLock::new();
         let choose = || {
             let Some(name) = std::env::var_os("SFPACK_ISA").filter(|name| !name.is_empty()) else {
                 return Ok(Self::best());
             };
             let is_named = |level: &Self| level.name().to_bytes() == name.as_encoded_bytes();
             let level = Self::ALL.into_iter().find(is_named);
-            let level = level.ok_or_else(|| UnknownLevel(name.to_string_lossy().into_owned()))?;
+            let level =
+                level.ok_or_else(|| error!(Wrong, "SFPACK_ISA is {name:?}, but must be portable, avx2 or avx512"))?;
             Ok(level.min(Self::best()))
         };
         CURRENT.get_or_init(choose).clone()

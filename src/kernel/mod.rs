@@ -6,6 +6,7 @@
 
 mod action;
 mod chunk;
+mod isa;
 mod level;
 mod mover;
 mod number;
@@ -18,7 +19,7 @@ mod window;
 #[cfg(target_arch = "x86_64")]
 mod x86;
 
-pub use level::{Level, UnknownLevel, vectorised};
+pub use level::{Level, vectorised};
 pub use operation::{Op, Operations};
 pub use prefetch::{claim_line, lines, prefetch_line};
 pub use scalar::{Integer, Real, Scalar};

@@ -6,8 +6,9 @@
 use super::Level;
 use super::action::{Action, Gather};
 use super::chunk::{B1, B2, B4, B8, B16, B32, B64};
+use super::isa::{Isa, Portable};
 use super::mover::{AnyWidth, Ends, Exact, Lanes, Long, Mover};
-use super::walk::{Grid, IndexedKernel, Isa, ItemsKernel, PairedKernel, PiecesKernel, Portable, StridedKernel};
+use super::walk::{Grid, IndexedKernel, ItemsKernel, PairedKernel, PiecesKernel, StridedKernel};
 use super::window::{ShuffleKernel, WindowsKernel};
 #[cfg(target_arch = "x86_64")]
 use super::x86::{self, Avx2, Avx512};

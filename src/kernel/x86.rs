@@ -3,8 +3,8 @@
 use std::arch::x86_64::*;
 
 use super::action::Action;
+use super::isa::isa;
 use super::prefetch::{claim_line, prefetch_line};
-use super::walk::isa;
 use super::{Level, Shuffle, Window};
 
 isa!(Avx2, B32, #[target_feature(enable = "avx2")]);

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::columns::{Column, Columns};
 use super::shuffled::Shuffled;
+use super::whole::Whole;
 use super::{Program, Sides};
 use crate::kernel::{Class, Grid, Kernels, Level};
 use crate::layout::{Index, Layout, Shape};
@@ -78,15 +79,15 @@ impl Copies {
         Self { places, item, method, shuffled: None }
     }
 
-    /// The grid, the blocks in a row and the rows of `count` items, if one strided walk is the way to run them.
-    pub fn as_one_grid(&self, count: usize) -> Option<(Grid, usize, usize)> {
+    /// One strided walk, if that is the way to run `count` items.
+    pub fn as_one_call(&self, count: usize) -> Option<Whole> {
         let is_shuffled = self.shuffled.as_ref().is_some_and(|shuffled| shuffled.repays(count));
         match (&self.places, &self.method) {
-            (Places::Stride(_), Method::Blocks(column)) if !is_shuffled => Some((column.grid, count, 1)),
+            (Places::Stride(_), Method::Blocks(column)) if !is_shuffled => Some(Whole::strided(column.grid, count, 1)),
             (_, Method::Rows(_, grid, blocks, turned))
                 if !is_shuffled && (turned.is_none() || self.stays_cached(count)) =>
             {
-                Some((*grid, *blocks, count))
+                Some(Whole::strided(*grid, *blocks, count))
             }
             _ => None,
         }

@@ -14,6 +14,7 @@ mod stream;
 mod transfer;
 mod unit;
 mod unplanned;
+mod whole;
 mod windows;
 
 pub use index::IndexPlan;

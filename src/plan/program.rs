@@ -5,8 +5,9 @@ use std::ops::Range;
 use super::Sides;
 use super::copies::{Copies, Places};
 use super::pieces::Pieces;
+use super::whole::Whole;
 use super::windows::Windows;
-use crate::kernel::{Class, Grid, Kernels, Level, Piece};
+use crate::kernel::{Kernels, Level, Piece};
 use crate::layout::{Layout, RunList, Shape};
 use crate::memory;
 
@@ -22,16 +23,7 @@ pub struct Program {
     size: usize,
     body: Body,
     shortcuts: Option<Box<Shortcuts>>,
-    whole: Whole,
-}
-
-/// How to run all of a small program with one call, where there is such a way.
-enum Whole {
-    /// With the blocks in a row, and the rows.
-    Strided(Class, Grid, usize, usize),
-    /// Its runs.
-    Mixed(Vec<Piece>),
-    ByParts,
+    whole: Option<Whole>,
 }
 
 enum Body {
@@ -68,46 +60,23 @@ impl Builder {
                 })))
             }
         };
-        let (shortcuts, whole) = (self.shortcuts(layout), self.whole(layout, &body));
-        Program { origin: layout.origin(), size: layout.size(), body, shortcuts, whole }
-    }
-
-    fn whole(&mut self, layout: &Layout, body: &Body) -> Whole {
-        /// The CPU can learn the widths of so many.
-        const MOST_MIXED_RUNS: usize = 64;
-        /// The cycles that a call costs, over what a run of mixed width costs more.
-        const RUNS_FOR_A_CALL: usize = 5;
-        let (width, runs) = (layout.size(), layout.runs());
-        let strided = match body {
-            Body::Block if width > 0 => Some((Grid { width, ..Grid::EMPTY }, 1, 1)),
-            Body::Copies(copies, count) => copies.as_one_grid(*count),
+        let shortcuts = self.shortcuts(layout);
+        let whole = match &body {
+            Body::Block => Whole::block(layout.size()),
+            Body::Copies(copies, count) => copies.as_one_call(*count),
             _ => None,
         };
-        if let Some((grid, count, rows)) = strided {
-            return Whole::Strided(Class::of(grid.width), grid, count, rows);
-        }
-        let fits = width <= u16::MAX.into() && layout.span() <= i32::MAX as usize;
-        let repays = runs <= MOST_MIXED_RUNS && runs <= RUNS_FOR_A_CALL * body.calls();
-        if !(fits && repays && self.spend(runs * size_of::<Piece>())) {
-            return Whole::ByParts;
-        }
-        let mut packed = 0;
-        Whole::Mixed(memory::collect(layout.to_runs().into_iter().map(|run| {
-            packed += run.len;
-            Piece {
-                data: (run.offset - layout.origin()) as i32,
-                packed: (packed - run.len) as u16,
-                len: run.len as u16,
-            }
-        })))
+        let whole =
+            whole.or_else(|| Whole::mixed(layout, || body.calls()).filter(|whole| self.spend(whole.heap_size())));
+        Program { origin: layout.origin(), size: layout.size(), body, shortcuts, whole }
     }
 
     /// Builds the shortcuts that should beat the plain walk, by rough counts of cycles.
     fn shortcuts(&mut self, layout: &Layout) -> Option<Box<Shortcuts>> {
         const FEWEST_RUNS: usize = 4;
         let (plain_cost, may_ascend) = match layout.shape() {
-            // Far beyond the second cache, wide blocks wait for memory, and the plain walk prefetches.
-            Shape::Indexed { item, .. } if item.size() >= 16 && layout.size() >= 3 << 20 => return None,
+            // The plain walk already moves such blocks a vector at a time, and prefetches.
+            Shape::Indexed { item, .. } if item.size() >= 16 => return None,
             Shape::Indexed { indices, item, .. } if item.is_run() => {
                 let sample = &indices[indices.len() / 2..];
                 (indices.len() * block_cost(item.size()), sample[..sample.len().min(8)].is_sorted())
@@ -163,7 +132,7 @@ impl Program {
     /// The runs of a program with origin 0, if one call takes them all.
     #[inline(always)]
     pub(super) fn as_pieces(&self) -> Option<&[Piece]> {
-        if let Whole::Mixed(pieces) = &self.whole { Some(pieces) } else { None }
+        if let Some(Whole::Mixed(pieces)) = &self.whole { Some(pieces) } else { None }
     }
 
     pub(super) fn calls(&self) -> usize {
@@ -177,15 +146,10 @@ impl Program {
     /// sets are disjoint. Runs are whole lanes, and `kernels` are of the program's level.
     #[inline(always)]
     pub unsafe fn run(&self, kernels: &Kernels, sides: Sides) {
-        let Sides { data, packed } = sides.offset(self.origin, 0);
         // SAFETY: by the contract.
         unsafe {
-            match (&self.whole, kernels.mixed) {
-                (Whole::Strided(class, grid, count, rows), _) => {
-                    kernels.strided(*class, grid, data, packed, *count, *rows)
-                }
-                (Whole::Mixed(pieces), Some(kernel)) => kernel(data, packed, pieces, 1, &Grid::EMPTY),
-                _ => self.run_by_parts(kernels, sides),
+            if !self.whole.as_ref().is_some_and(|whole| whole.run(kernels, sides.offset(self.origin, 0))) {
+                self.run_by_parts(kernels, sides);
             }
         }
     }
@@ -279,9 +243,9 @@ impl Program {
                 + windows.as_ref().map_or(0, Windows::heap_size)
                 + pieces.as_ref().map_or(0, Pieces::heap_size)
         });
-        let mixed = self.as_pieces().map_or(0, size_of_val);
+        let whole = self.whole.as_ref().map_or(0, Whole::heap_size);
         shortcuts
-            + mixed
+            + whole
             + match &self.body {
                 Body::Block | Body::Runs(_) => 0,
                 Body::Copies(copies, _) => copies.heap_size(),
