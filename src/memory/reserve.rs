@@ -44,6 +44,21 @@ unsafe impl GlobalAlloc for Allocator {
         }
     }
 
+    /// `calloc` leaves the pages of a large block untouched.
+    #[inline]
+    unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
+        // SAFETY: the same contract, and a block of the reserve has the layout's size.
+        unsafe {
+            match System.alloc_zeroed(layout) {
+                block if block.is_null() => heap().allocate_first_fit(layout).map_or(null_mut(), |block| {
+                    block.write_bytes(0, layout.size());
+                    block.as_ptr()
+                }),
+                block => block,
+            }
+        }
+    }
+
     #[inline]
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
         // SAFETY: the same contract.
