@@ -17,6 +17,8 @@ impl Buffer {
             self.storage = Vec::new();
             self.storage = vec![0; length + length / 4 + 2 * PAGE];
             Rng::with_seed(self.skew as u64).fill(&mut self.storage);
+            // A zero that was never copied would look right in a cleared result.
+            self.storage.iter_mut().for_each(|byte| *byte = (*byte).max(1));
         }
         let start = self.storage.as_ptr().align_offset(PAGE) + self.skew;
         &mut self.storage[start..][..length]
