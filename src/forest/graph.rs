@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 use std::ffi::c_int;
 
-use super::handshake::exchange;
+use super::handshake::{Referrers, exchange};
 use super::side::{List, Side};
 use crate::error::{Result, ensure, error, guarded};
 use crate::layout::Index;
@@ -66,7 +66,7 @@ impl Graph {
             leaves.and_then(|leaves| if sizes.contains(&-1) { Ok(Vec::new()) } else { leaves.by_owner(comm, sizes) })
         });
         match guarded(|| exchange(comm, edges.as_deref().unwrap_or_default())) {
-            Ok(referrers) => Ok(guarded(|| Self::from_edges(comm, root_count, edges?, referrers))),
+            Ok(referrers) => Ok(guarded(|| Self::from_edges(comm, root_count, edges?, referrers?))),
             Err(error) => {
                 // MPI may still be sending them.
                 std::mem::forget(edges);
@@ -75,12 +75,7 @@ impl Graph {
         }
     }
 
-    fn from_edges(
-        comm: Comm,
-        root_count: usize,
-        mut edges: Vec<Edges>,
-        mut referrers: Vec<(c_int, Vec<Index>)>,
-    ) -> Result<Self> {
+    fn from_edges(comm: Comm, root_count: usize, mut edges: Vec<Edges>, mut referrers: Referrers) -> Result<Self> {
         if let Some(own) = edges.iter_mut().find(|edges| edges.rank == comm.rank) {
             memory::push(&mut referrers, (own.rank, std::mem::take(&mut own.roots)));
         }

@@ -9,12 +9,12 @@ static int most_over_ranks(int value) {
   return value;
 }
 
-/* The last rank, on which nobody has leaves, fails from each of its allocations on in turn. */
-static void creation_fails_everywhere(void) {
-  enum { COUNT = 3000 };
+/* The last rank fails from each of its allocations on in turn. Each leaf is on one of the first `owners` ranks. */
+static void creation_fails_everywhere(int owners) {
+  enum { COUNT = 1 << 17 };
   static int ranks[COUNT];
   static PetscInt indices[COUNT];
-  for (int i = 0; i < COUNT; i++) ranks[i] = i % (rank_count > 1 ? rank_count - 1 : 1), indices[i] = i / 2;
+  for (int i = 0; i < COUNT; i++) ranks[i] = i % owners, indices[i] = i / 2;
   const bool is_short = my_rank == rank_count - 1;
   int refusals = 0;
   for (long after = 0, has_failed = true; has_failed; after++) {
@@ -56,7 +56,8 @@ static void operations_within_a_rank(void) {
 
 void test_memory(void) {
   if (IS_SANITISED) return skip("failing allocations", "the sanitiser has its own allocator");
-  creation_fails_everywhere();
+  if (rank_count > 1) creation_fails_everywhere(rank_count - 1);
+  creation_fails_everywhere(rank_count);
   operations_within_a_rank();
 }
 
