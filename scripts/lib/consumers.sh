@@ -65,14 +65,12 @@ with_pkg_config() {
     (cd -- "$work" && "$3" "$OLDPWD/$4" "${flags[@]}" -o program)
 }
 
-# Selects the MPI of a C wrapper, and sets mpifort, FC and mpi_library.
+# Selects the MPI of a C wrapper, and sets MPIFORT, FC and mpi_library.
 use_mpi() {
-    export MPICC=$1 MPIEXEC=${2:-}
+    export MPICC=$1 MPIEXEC=${2:-} MPIFORT=${3:-}
     select_mpi
-    # shellcheck disable=SC2034 # read by the steps
-    mpifort=$(beside "$MPICC" mpifort)
     # Only the compiler behind the wrapper is sure to read the MPI's modules.
-    FC=$("$mpifort" -show | cut -d' ' -f1)
+    FC=$("$MPIFORT" -show | cut -d' ' -f1)
     export FC
     "$MPICC" -x c - -o "$work/program" <<<$'#include <mpi.h>\nint main(void) { return MPI_Init(0, 0); }'
     mpi_library=$(mpi_library_of "$work/program")
