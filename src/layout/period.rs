@@ -17,7 +17,9 @@ impl Motif {
     pub fn find(entries: usize, offset: impl Fn(usize) -> isize, width: impl Fn(usize) -> usize) -> Option<Self> {
         let matches =
             |i: usize, len: usize, stride: isize| width(i) == width(i - len) && offset(i) - offset(i - len) == stride;
-        (1..=LONGEST_MOTIF.min(entries / 2)).find_map(|len| {
+        // Entries 1 and 2 recur whatever the start. Asking that first makes a short irregular list cheap.
+        let may_repeat = |&len: &usize| len + 3 >= entries || matches(len + 2, len, offset(len + 1) - offset(1));
+        (1..LONGEST_MOTIF.min(entries / 2) + 1).filter(may_repeat).find_map(|len| {
             (0..2).find_map(|start| {
                 if start + 2 * len > entries {
                     return None;
