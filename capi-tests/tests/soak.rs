@@ -20,7 +20,7 @@ fn at_every_level(run: Run, count: u64, passes: impl Fn(Run, String) -> String) 
 #[test]
 #[ignore = "for scripts/soak"]
 fn datatypes() {
-    let count = number("SOAK_CASES") / 20;
+    let count = number("SOAK_CASES") / 16;
     let (program, seeds) = (Program::test("type_nests"), count.to_string());
     at_every_level(program.run(), count, |run, first| run.arg(&first).arg(&seeds).passes_once(0).stdout);
 }
