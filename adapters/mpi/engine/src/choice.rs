@@ -3,7 +3,8 @@
 use std::ffi::c_int;
 use std::sync::Arc;
 
-use mpi_sys::MPI_Datatype;
+use mpi_sys::{MPI_Comm, MPI_Datatype};
+use sfpack::cuda::pointers::Runtime;
 use sfpack::kernel::Kernels;
 use sfpack::layout::MAX_BYTES;
 use sfpack::mpi::{self, Datatype};
@@ -12,13 +13,16 @@ use sfpack::plan::{Sides, Unit};
 use crate::policy::{self, Use};
 use crate::quirks::may_travel_as_bytes;
 use crate::report::{self, Reason};
-use crate::types::{self, PLAIN, RIPE};
+use crate::types::{self, PLAIN, PLAIN_WITHIN_A_RANK, RIPE};
 use crate::{attempt, gpu};
 
 /// The `int` of a classic function, or the `MPI_Count` of a `_c` form.
 pub trait Count: Copy + Into<i64> + From<c_int> + TryFrom<usize> {}
 impl Count for c_int {}
 impl Count for i64 {}
+
+/// The other end of a message: a rank in a communicator.
+pub type Peer = (c_int, MPI_Comm);
 
 /// The three arguments by which a call names its data.
 #[derive(Clone, Copy)]
@@ -77,18 +81,18 @@ unsafe fn plan<'a>(base: *mut u8, count: i64, handle: MPI_Datatype, state: u64) 
     // The other reference is the handle's. Once MPI_Finalize has begun, it gets none.
     let Some(datatype) = planned.filter(|datatype| Arc::strong_count(datatype) > 1) else {
         report::note_unplanned(data, Reason::Unplannable);
-        leave_for_good(handle);
+        remember(handle, PLAIN);
         return None;
     };
     // SAFETY: by the contract.
     Some(unsafe { &*Arc::as_ptr(&datatype) })
 }
 
-/// The report keeps counting such a type.
+/// Lets later calls go to the MPI unjudged, unless the report must count them.
 #[cold]
-fn leave_for_good(handle: MPI_Datatype) {
+fn remember(handle: MPI_Datatype, state: u64) {
     if !sfpack::report::is_enabled() {
-        types::set_state(handle, PLAIN);
+        types::set_state(handle, state);
     }
 }
 
@@ -98,11 +102,34 @@ pub fn is_plain(handle: MPI_Datatype) -> bool {
     types::state(handle) == PLAIN
 }
 
-/// The same for a message with this count.
+/// The same for a message with this count and peer.
 #[inline(always)]
-pub fn is_left(handle: MPI_Datatype, count: impl Count) -> bool {
+pub fn is_left(handle: MPI_Datatype, count: impl Count, peer: Peer) -> bool {
     let state = types::state(handle);
-    state == PLAIN || state == RIPE | count.into() as u64
+    state == PLAIN || state == RIPE | count.into() as u64 || (state == PLAIN_WITHIN_A_RANK && is_own(peer))
+}
+
+/// Why the MPI gets a message that would be staged for another rank, if it does.
+#[inline(always)]
+pub fn own_rank_obstacle(handle: MPI_Datatype, unit: &Unit, peer: Peer) -> Option<Reason> {
+    (!policy::is_faster_within_a_rank(unit) && is_own(peer)).then(|| {
+        remember(handle, PLAIN_WITHIN_A_RANK);
+        Reason::NoGain
+    })
+}
+
+#[cold]
+fn is_own((rank, comm): Peer) -> bool {
+    let mut own = -1;
+    // SAFETY: the program's communicator, which the call itself is about to use.
+    is_plausible(comm) && unsafe { mpi_sys::PMPI_Comm_rank(comm, &mut own) } == 0 && own == rank
+}
+
+/// Any other communicator is the MPI's to refuse.
+#[inline(always)]
+pub fn is_plausible(comm: MPI_Comm) -> bool {
+    // SAFETY: a constant.
+    comm != unsafe { mpi_sys::RSMPI_COMM_NULL } && comm.0 as usize != 0
 }
 
 impl Data {
@@ -114,10 +141,16 @@ impl Data {
     /// The work, if the call should be ours. The caller tells [`Job::note`] what comes of it. After `None`, it passes
     /// the call on, and then tells [`passed_on`](Self::passed_on).
     ///
+    /// The GPU runtime is looked for last and once, since that takes a lock if a library was loaded after ours.
+    ///
     /// # Safety
     /// The job is not used once the type may have been freed.
     #[inline(always)]
-    pub unsafe fn job<'a>(self, what: Use) -> Option<Job<'a>> {
+    pub unsafe fn job<'a>(
+        self,
+        what: Use,
+        obstacle: impl FnOnce(&Unit) -> Option<Reason>,
+    ) -> Option<(Job<'a>, Runtime)> {
         let (Self { base, count, handle }, state) = (self, types::state(self.handle));
         if count <= 0 || state == 0 || state == PLAIN {
             return None;
@@ -130,17 +163,22 @@ impl Data {
             }
         };
         let unit = datatype.made_unit()?;
-        let vetted = self.vet(what, datatype, unit).inspect_err(|&reason| report::note(unit, count, Some(reason)));
-        vetted.ok().map(|bytes| Job { data: self, unit, bytes })
+        let job = self.vet(what, datatype, unit).and_then(|bytes| {
+            obstacle(unit).map_or(Ok(()), Err)?;
+            let gpu = Runtime::loaded();
+            gpu::ensure_host(gpu, base, || unit.reach(&(0..count as isize)))?;
+            Ok((Job { data: self, unit, bytes }, gpu))
+        });
+        job.inspect_err(|&reason| report::note(unit, count, Some(reason))).ok()
     }
 
-    /// The packed length, if the data is valid, on the host, and worth it.
+    /// The packed length, if the data is valid and worth it.
     #[inline(always)]
     fn vet(self, what: Use, datatype: &Datatype, unit: &Unit) -> Result<usize, Reason> {
         let count = self.count as usize;
         if unit.stream().is_contiguous(count) {
             if unit.stream().is_contiguous(2) {
-                leave_for_good(self.handle);
+                remember(self.handle, PLAIN);
             }
             return Err(Reason::Contiguous);
         }
@@ -150,8 +188,8 @@ impl Data {
         }
         let bytes = count * unit.size();
         if !policy::is_faster(what, datatype, unit, count, bytes) {
-            if matches!(what, Use::Send | Use::Receive) && !sfpack::report::is_enabled() {
-                types::set_state(self.handle, RIPE + count as u64);
+            if matches!(what, Use::Send | Use::Receive) {
+                remember(self.handle, RIPE + count as u64);
             }
             return Err(Reason::NoGain);
         }
@@ -161,7 +199,7 @@ impl Data {
         if what == Use::Send && !may_travel_as_bytes(datatype) {
             return Err(Reason::FragileReceiver);
         }
-        gpu::ensure_host(self.base, || unit.reach(&(0..count as isize))).map(|()| bytes)
+        Ok(bytes)
     }
 
     /// Adds this call to the `credit` of a type that the MPI has accepted, and says whether a plan is due.

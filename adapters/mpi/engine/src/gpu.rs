@@ -8,8 +8,8 @@ use crate::report::Reason;
 
 /// Succeeds if the `offsets` from `base` are the host's memory.
 #[inline(always)]
-pub fn ensure_host(base: *mut u8, offsets: impl FnOnce() -> Range<i128>) -> Result<(), Reason> {
-    match Runtime::loaded() {
+pub fn ensure_host(runtime: Runtime, base: *mut u8, offsets: impl FnOnce() -> Range<i128>) -> Result<(), Reason> {
+    match runtime {
         Runtime::NONE => Ok(()),
         Runtime::OPAQUE => Err(Reason::UnknownGpu),
         runtime => ask(runtime, base, offsets()),

@@ -14,6 +14,8 @@ pub const PLAIN: u64 = u64::MAX;
 /// The type has been used enough to repay a plan. Lower values are the credit that it has earned. What is added to this
 /// is the last count with which its messages were not worth staging.
 pub const RIPE: u64 = 1 << 63;
+/// The type is ripe, and a rank's messages to itself are not worth staging.
+pub const PLAIN_WITHIN_A_RANK: u64 = PLAIN - 1;
 
 const WAYS: usize = 4;
 const SETS: usize = 2048;

@@ -7,12 +7,13 @@ use std::ffi::c_int;
 use std::mem::{MaybeUninit, zeroed};
 
 use mpi_sys::*;
+use sfpack::plan::Unit;
 
-use super::{Any, Status, is_plausible};
-use crate::choice::{Count, Data, Job, is_left};
+use super::{Any, Status};
+use crate::choice::{Count, Data, Job, Peer, is_left, own_rank_obstacle};
 use crate::orphans::{self, Envelope};
 use crate::pending::{self, Staged};
-use crate::policy::{self, Use};
+use crate::policy::Use;
 use crate::report::Reason;
 use crate::staging::{Landing, Staging};
 
@@ -40,9 +41,11 @@ impl<C: Count, T> Wire<C, T> {
     /// # Safety
     /// As for [`Data::job`].
     #[inline(always)]
-    unsafe fn job<'a>(&self, what: Use) -> Option<Job<'a>> {
+    unsafe fn job<'a>(&self, what: Use, peer: Peer, obstacle: Option<Reason>) -> Option<Job<'a>> {
+        let data = Data::new(self.base, self.count, self.handle);
+        let obstacle = |unit: &Unit| obstacle.or_else(|| own_rank_obstacle(self.handle, unit, peer));
         // SAFETY: by the contract.
-        if self.has_peer { unsafe { Data::new(self.base, self.count, self.handle).job(what) } } else { None }
+        if self.has_peer { unsafe { data.job(what, obstacle) }.map(|(job, _)| job) } else { None }
     }
 
     /// Takes the staging, if there is one, and the arguments for it. Its count fits an `int`.
@@ -69,18 +72,14 @@ unsafe fn outgoing<C: Count>(
     base: Any,
     count: C,
     handle: MPI_Datatype,
-    (rank, comm): (c_int, MPI_Comm),
+    (rank, comm): Peer,
     obstacle: Option<Reason>,
 ) -> Wire<C, Staging> {
     let wire = Wire::unstaged(base, count, handle, rank);
     // SAFETY: by the contract.
     unsafe {
-        let Some(job) = wire.job(Use::Send) else { return wire };
-        wire.through(job.note(if let Some(reason) = obstacle.or_else(|| own_rank_obstacle(job, rank, comm)) {
-            Err(reason)
-        } else {
-            Staging::packed(job)
-        }))
+        let Some(job) = wire.job(Use::Send, (rank, comm), obstacle) else { return wire };
+        wire.through(job.note(Staging::packed(job)))
     }
 }
 
@@ -91,25 +90,13 @@ unsafe fn incoming<C: Count>(
     base: Any,
     count: C,
     handle: MPI_Datatype,
-    (rank, comm): (c_int, MPI_Comm),
+    (rank, comm): Peer,
     obstacle: Option<Reason>,
 ) -> Wire<C, Landing> {
     let wire = Wire::unstaged(base, count, handle, rank);
     // SAFETY: by the contract.
-    let Some(job) = (unsafe { wire.job(Use::Receive) }) else { return wire };
-    wire.through(job.note(if let Some(reason) = obstacle.or_else(|| own_rank_obstacle(job, rank, comm)) {
-        Err(reason)
-    } else {
-        Landing::new(job)
-    }))
-}
-
-#[inline(always)]
-fn own_rank_obstacle(job: Job, rank: c_int, comm: MPI_Comm) -> Option<Reason> {
-    let mut own = -1;
-    // SAFETY: the program's communicator, which the call itself is about to use.
-    let mut is_own = || unsafe { is_plausible(comm) && PMPI_Comm_rank(comm, &mut own) == 0 && own == rank };
-    (!policy::is_faster_within_a_rank(job.unit) && is_own()).then_some(Reason::NoGain)
+    let Some(job) = (unsafe { wire.job(Use::Receive, (rank, comm), obstacle) }) else { return wire };
+    wire.through(job.note(Landing::new(job)))
 }
 
 #[inline(always)]
@@ -150,7 +137,7 @@ unsafe fn start_on<C: Count, T>(
 #[inline(always)]
 pub unsafe fn send<C: Count>(arguments: Send<C>, next: impl Fn(Send<C>) -> c_int) -> c_int {
     let (base, count, handle, rank, tag, comm) = arguments;
-    if is_left(handle, count) {
+    if is_left(handle, count, (rank, comm)) {
         return next(arguments);
     }
     apart(move || {
@@ -165,7 +152,7 @@ pub unsafe fn send<C: Count>(arguments: Send<C>, next: impl Fn(Send<C>) -> c_int
 #[inline(always)]
 pub unsafe fn start_send<C: Count>(arguments: Start<C>, next: impl Fn(Start<C>) -> c_int) -> c_int {
     let (base, count, handle, rank, tag, comm, request) = arguments;
-    if is_left(handle, count) {
+    if is_left(handle, count, (rank, comm)) {
         return next(arguments);
     }
     // SAFETY: by the contract.
@@ -185,7 +172,7 @@ pub unsafe fn start_receive<C: Count>(arguments: Start<C>, next: impl Fn(Start<C
     let (base, count, handle, rank, tag, comm, request) = arguments;
     let envelope = Envelope { rank, tag, comm };
     envelope.note_receive();
-    if is_left(handle, count) {
+    if is_left(handle, count, (rank, comm)) {
         return next(arguments);
     }
     // SAFETY: by the contract.
@@ -234,7 +221,7 @@ unsafe fn receive_on<C: Count>(
 #[inline(always)]
 pub unsafe fn receive<C: Count>(arguments: Receive<C>, next: impl Fn(Receive<C>) -> c_int) -> c_int {
     let (base, count, handle, rank, tag, comm, status) = arguments;
-    if is_left(handle, count) {
+    if is_left(handle, count, (rank, comm)) {
         return next(arguments);
     }
     // SAFETY: by the contract.
@@ -247,7 +234,7 @@ pub unsafe fn receive<C: Count>(arguments: Receive<C>, next: impl Fn(Receive<C>)
 #[inline(always)]
 pub unsafe fn send_receive<C: Count>(arguments: SendReceive<C>, next: impl Fn(SendReceive<C>) -> c_int) -> c_int {
     let (from, sent, from_type, to_rank, to_tag, to, room, to_type, from_rank, from_tag, comm, status) = arguments;
-    if is_left(from_type, sent) && is_left(to_type, room) {
+    if is_left(from_type, sent, (to_rank, comm)) && is_left(to_type, room, (from_rank, comm)) {
         return next(arguments);
     }
     // SAFETY: by the contract.

@@ -22,13 +22,6 @@ type Any = *mut u8;
 type Out = *mut c_int;
 type Status = *mut MPI_Status;
 
-/// Any other communicator is the MPI's to refuse.
-#[inline(always)]
-fn is_plausible(comm: MPI_Comm) -> bool {
-    // SAFETY: a constant.
-    comm != unsafe { mpi_sys::RSMPI_COMM_NULL } && comm.0 as usize != 0
-}
-
 /// In the order of installation: nothing is staged until every way to complete it is covered.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Role {

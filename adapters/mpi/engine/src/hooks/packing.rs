@@ -3,9 +3,10 @@
 use std::ffi::c_int;
 
 use mpi_sys::{MPI_Comm, MPI_Datatype};
+use sfpack::cuda::pointers::Runtime;
 
-use super::{Any, is_plausible};
-use crate::choice::{Count, Data, is_plain};
+use super::Any;
+use crate::choice::{Count, Data, is_plain, is_plausible};
 use crate::gpu;
 use crate::policy::Use;
 use crate::report::Reason;
@@ -39,8 +40,8 @@ unsafe fn run<C: Count>(
     }
     // SAFETY: by the contract. The type lives until we return, and the stream has been found to fit.
     unsafe {
-        if let Some(job) = data.job(what)
-            && let Some(start) = job.note(claim(job.bytes, (packed, room, position, comm)))
+        if let Some((job, gpu)) = data.job(what, |_| None)
+            && let Some(start) = job.note(claim(job.bytes, gpu, (packed, room, position, comm)))
         {
             let operations = job.unit.operations;
             job.run(if what == Use::Pack { &operations.pack } else { operations.insert() }, start, job.bytes);
@@ -60,6 +61,7 @@ unsafe fn run<C: Count>(
 #[inline(always)]
 unsafe fn claim<C: Count>(
     bytes: usize,
+    gpu: Runtime,
     (packed, room, position, comm): (Any, C, *mut C, MPI_Comm),
 ) -> Result<Any, Reason> {
     // SAFETY: by the contract.
@@ -68,7 +70,7 @@ unsafe fn claim<C: Count>(
         let position = position.ok_or(Reason::Invalid)?;
         let start = usize::try_from((*position).into()).map_err(|_| Reason::Invalid)?;
         let end = C::try_from(start + bytes).ok().filter(|&end| end.into() <= room.into()).ok_or(Reason::Invalid)?;
-        gpu::ensure_host(packed, || start as i128..(start + bytes) as i128)?;
+        gpu::ensure_host(gpu, packed, || start as i128..(start + bytes) as i128)?;
         *position = end;
         Ok(packed.add(start))
     }
