@@ -64,7 +64,7 @@ pub fn add_section(section: fn() -> String) {
 static AT_LOAD: extern "C" fn() = start;
 
 extern "C" fn start() {
-    if std::env::var_os("SFPACK_REPORT").is_some_and(|value| value == "1") {
+    if sfpack_host::wants_report() {
         ENABLED.store(true, Relaxed);
         // SAFETY: `print` is a function of this library, which stays loaded.
         unsafe { libc::atexit(print) };

@@ -80,9 +80,9 @@ impl Context {
 fn spread(comm: Comm, failed: c_int, own: Option<Error>) -> Error {
     let mut text = own.as_ref().map_or(Vec::new(), |own| own.message.clone().into_bytes());
     text.resize(256, 0);
-    let theirs = comm.broadcast(&mut text, failed).map(|()| {
-        error!(Wrong, "rank {failed} has a mistake: {}", String::from_utf8_lossy(&text).trim_end_matches('\0'))
-    });
+    let theirs = comm
+        .broadcast(&mut text, failed)
+        .map(|()| error!(Wrong, "rank {failed} reports: {}", String::from_utf8_lossy(&text).trim_end_matches('\0')));
     own.unwrap_or(theirs.unwrap_or_else(|error| error))
 }
 

@@ -16,39 +16,52 @@ use crate::mpi::{Comm, Request, call};
 use crate::transport::wait_until;
 
 const TAG: c_int = 0;
-/// A list goes in parts of this many indices, and ends with a shorter one. One part fits in the allocator's reserve, so
-/// a rank without memory can still take its messages, and nobody is left waiting.
+/// A list goes in parts of this many indices, one at a time, and ends with a shorter one. A part fits in the allocator's
+/// reserve, so a rank without memory can still take its messages and leave nobody waiting.
 const PART: usize = 1 << 15;
 
-/// The other ranks that refer to us, each with the roots.
+/// Other ranks that refer to us, each with the roots.
 pub(super) type Referrers = Vec<(c_int, Vec<Index>)>;
+
+#[derive(Default)]
+struct Arrivals {
+    whole: Referrers,
+    /// Those of which more parts will come.
+    open: Referrers,
+}
+
+/// A list whose first part is on its way.
+struct Sending<'a> {
+    request: Request,
+    rank: c_int,
+    roots: &'a [Index],
+}
 
 /// Collective, and another collective call must come before the next. The inner error is a lack of memory.
 pub(super) fn exchange(comm: Comm, edges: &[Edges]) -> Result<Result<Referrers>> {
-    let remote = || edges.iter().filter(|edges| edges.rank != comm.rank);
     let (mut sends, mut barrier) = (Vec::new(), None);
-    let mut referrers = guarded(|| {
-        memory::reserve(&mut sends, remote().map(|edges| edges.roots.len() / PART + 1).sum());
-        Ok(Vec::new())
+    let mut arrivals = guarded(|| {
+        memory::reserve(&mut sends, edges.len());
+        Ok(Arrivals::default())
     });
     // SAFETY: a live communicator. The lists outlive their sends, and a status is plain integers.
     unsafe {
-        for Edges { rank, roots, .. } in remote().filter(|_| referrers.is_ok()) {
-            for start in (0..=roots.len()).step_by(PART) {
-                let (first, len) = (roots[start..].as_ptr().cast(), PART.min(roots.len() - start) as c_int);
-                sends.push(Request::start(None, |request| {
-                    call!(MPI_Issend(first, len, index_type(), *rank, TAG, comm.handle, request))
-                })?);
-            }
+        for Edges { rank, roots, .. } in edges.iter().filter(|edges| edges.rank != comm.rank && arrivals.is_ok()) {
+            sends.push(Sending::start(comm, *rank, roots)?);
         }
         wait_until(comm, || {
             let (mut has_message, mut status) = (0, zeroed());
             call!(MPI_Iprobe(RSMPI_ANY_SOURCE, TAG, comm.handle, &mut has_message, &mut status))?;
             if has_message != 0 {
-                receive_list(comm, status, &mut referrers)?;
+                receive(comm, &status, &mut arrivals)?;
             }
-            while sends.last_mut().map_or(Ok(false), Request::is_done)? {
-                sends.pop();
+            while let Some(last) = sends.last_mut()
+                && last.request.is_done()?
+            {
+                match last.roots.get(PART..) {
+                    Some(rest) => *last = Sending::start(comm, last.rank, rest)?,
+                    None => drop(sends.pop()),
+                }
             }
             if sends.is_empty() && barrier.is_none() {
                 barrier = Some(Request::start(None, |request| call!(MPI_Ibarrier(comm.handle, request)))?);
@@ -56,46 +69,60 @@ pub(super) fn exchange(comm: Comm, edges: &[Edges]) -> Result<Result<Referrers>>
             barrier.as_mut().map_or(Ok(false), Request::is_done)
         })?;
     }
-    Ok(referrers)
+    Ok(arrivals.map(|arrivals| arrivals.whole))
 }
 
-/// Adds the list whose first part has been probed to `referrers`, or drops it once those are an error.
-fn receive_list(comm: Comm, mut status: MPI_Status, referrers: &mut Result<Referrers>) -> Result {
-    let (rank, mut roots, mut len) = (status.MPI_SOURCE, Vec::<Index>::new(), 0);
-    loop {
-        // SAFETY: a probe has filled the status.
-        unsafe { call!(MPI_Get_count(&status, index_type(), &mut len)) }?;
-        update(referrers, |_| memory::reserve(&mut roots, len as usize));
-        if referrers.is_err() {
-            roots = Vec::new();
-            roots.reserve_exact(len as usize);
-        }
-        // SAFETY: a live communicator, and there is room for the part that was probed. Its sender has started all parts.
-        unsafe {
-            let room = roots.spare_capacity_mut().as_mut_ptr().cast();
-            call!(MPI_Recv(room, len, index_type(), rank, TAG, comm.handle, RSMPI_STATUS_IGNORE))?;
-            roots.set_len(roots.len() + len as usize);
-            if (len as usize) < PART {
-                break;
-            }
-            call!(MPI_Probe(rank, TAG, comm.handle, &mut status))?;
-        }
+impl<'a> Sending<'a> {
+    /// # Safety
+    /// `roots` outlive the send.
+    unsafe fn start(comm: Comm, rank: c_int, roots: &'a [Index]) -> Result<Self> {
+        let (first, len) = (roots.as_ptr().cast(), roots.len().min(PART) as c_int);
+        // SAFETY: by the contract, on a live communicator.
+        let send = |request| unsafe { call!(MPI_Issend(first, len, index_type(), rank, TAG, comm.handle, request)) };
+        Ok(Self { request: Request::start(None, send)?, rank, roots })
     }
-    roots.shrink_to_fit();
-    update(referrers, |referrers| memory::push(referrers, (rank, roots)));
+}
+
+/// Adds the part that was probed to `arrivals`, or drops it once those are an error.
+fn receive(comm: Comm, status: &MPI_Status, arrivals: &mut Result<Arrivals>) -> Result {
+    let (rank, mut roots, mut len) = (status.MPI_SOURCE, Vec::<Index>::new(), 0);
+    // SAFETY: a probe has filled the status.
+    unsafe { call!(MPI_Get_count(status, index_type(), &mut len)) }?;
+    update(arrivals, |Arrivals { open, .. }| {
+        if let Some(at) = open.iter().position(|list| list.0 == rank) {
+            roots = open.swap_remove(at).1;
+        }
+        memory::reserve(&mut roots, len as usize);
+    });
+    if arrivals.is_err() {
+        roots = Vec::new();
+        roots.reserve_exact(len as usize);
+    }
+    // SAFETY: a live communicator, and there is room for the part.
+    unsafe {
+        let room = roots.spare_capacity_mut().as_mut_ptr().cast();
+        call!(MPI_Recv(room, len, index_type(), rank, TAG, comm.handle, RSMPI_STATUS_IGNORE))?;
+        roots.set_len(roots.len() + len as usize);
+    }
+    update(arrivals, |Arrivals { whole, open }| {
+        if len as usize == PART {
+            return memory::push(open, (rank, roots));
+        }
+        roots.shrink_to_fit();
+        memory::push(whole, (rank, roots));
+    });
     Ok(())
 }
 
-/// Applies `change` unless `referrers` are an error, which they become if it runs out of memory.
-fn update(referrers: &mut Result<Referrers>, change: impl FnOnce(&mut Referrers)) {
+/// Applies `change` unless `arrivals` are an error, which they become if it runs out of memory.
+fn update(arrivals: &mut Result<Arrivals>, change: impl FnOnce(&mut Arrivals)) {
+    let Ok(good) = arrivals else { return };
     let outcome = guarded(|| {
-        if let Ok(referrers) = referrers {
-            change(referrers);
-        }
+        change(good);
         Ok(())
     });
     if let Err(error) = outcome {
-        *referrers = Err(error);
+        *arrivals = Err(error);
     }
 }
 

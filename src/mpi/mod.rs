@@ -31,6 +31,8 @@ pub use runtime::{check, ensure_running, library_version};
 use crate::error::{Result, ensure, error};
 use crate::kernel::Op;
 
+const _: () = assert!(Op::ALL.len() == 13, "add the operation to sfpack_shim_ops in shim.c");
+
 unsafe extern "C" {
     safe static sfpack_shim_ops: [MPI_Op; Op::ALL.len()];
     safe static sfpack_shim_inert_ops: [MPI_Op; 2];

@@ -10,8 +10,19 @@ use crate::error::{Result, ensure};
 /// Turns the return code of the MPI function `call` into a result.
 #[inline]
 pub fn check(call: &str, code: c_int) -> Result {
-    ensure!(code == 0, Mpi, "{call} failed with MPI error {code}");
+    ensure!(code == 0, Mpi, "{call} failed with MPI error {code}: {}", error_text(code));
     Ok(())
+}
+
+/// The first line of MPI's words for a code that it has returned.
+#[cold]
+fn error_text(code: c_int) -> String {
+    // Larger than any MPI's limit.
+    let (mut text, mut len) = ([0u8; 4096], 0);
+    // SAFETY: the buffer is large enough.
+    unsafe { mpi_sys::MPI_Error_string(code, text.as_mut_ptr().cast(), &mut len) };
+    let text = CStr::from_bytes_until_nul(&text).unwrap_or_default().to_string_lossy();
+    text.lines().next().unwrap_or_default().trim_end_matches(", error stack:").into()
 }
 
 /// The first line of what the MPI in this process says about itself.
