@@ -25,6 +25,14 @@ static void creation_fails_everywhere(int owners) {
     CHECK(most_over_ranks(code != 0) == (code != 0) && !forest == (code != 0));
     CHECK(!code || (code == (is_short ? PETSC_ERR_MEM : PETSC_ERR_ARG_WRONG) && strstr(sfpack_last_error(), "memory")));
     refusals += code != 0;
+    if (!code) {
+      static PetscInt degrees[COUNT];
+      CALL(sfpack_forest_get_degrees(forest, degrees));
+      for (int i = 0; i < COUNT; i++) degrees[indices[i]] -= ranks[i] == my_rank ? rank_count : 0;
+      int wrong = 0;
+      for (int i = 0; i < COUNT; i++) wrong += degrees[i] != 0;
+      CHECK(!wrong);
+    }
     CALL(sfpack_forest_destroy(&forest));
   }
   CHECK(refusals > 10);
