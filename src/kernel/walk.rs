@@ -2,6 +2,7 @@
 //!
 //! Each applies its mover to one block after another, so repeats give the plain loop's result.
 
+use super::action::Action;
 use super::mover::Mover;
 use super::prefetch::prefetch_line;
 use crate::layout::Index;
@@ -242,9 +243,21 @@ unsafe fn indexed_loop<M: Mover>(data: *mut u8, packed: *mut u8, count: usize, i
     // SAFETY: by the contract; only indices below `count` are read.
     unsafe {
         let place = |i: usize| data.wrapping_offset((*indices.add(i) as isize).wrapping_mul(grid.data_step));
+        let is_far = count.max(grid.list_len) * grid.width >= prefetch_from::<M>();
+        if M::WIDEST > 32 && M::Action::WRITES_DATA && !is_far && count > 1 {
+            // Loads wait for the address of an earlier wide store, so that is found two blocks early.
+            let (mut block, mut next) = (place(0), place(1));
+            for i in 0..count {
+                let later = place((i + 2).min(count - 1));
+                M::block(block, packed.wrapping_offset(i as isize * grid.packed_step), grid.width);
+                (block, next) = (next, later);
+                keep_loop_as_written();
+            }
+            return;
+        }
         for_each_block::<M>(
             count,
-            count.max(grid.list_len) * grid.width >= prefetch_from::<M>(),
+            is_far,
             #[inline(always)]
             |i| prefetch::<M>(place(i), grid.width),
             #[inline(always)]

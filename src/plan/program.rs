@@ -74,6 +74,7 @@ impl Builder {
     /// Builds the shortcuts that should beat the plain walk, by rough counts of cycles.
     fn shortcuts(&mut self, layout: &Layout) -> Option<Box<Shortcuts>> {
         const FEWEST_RUNS: usize = 4;
+        const LAST_CACHE_BYTES: usize = 16 << 20;
         let (plain_cost, may_ascend) = match layout.shape() {
             // The plain walk already moves such blocks a vector at a time, and prefetches.
             Shape::Indexed { item, .. } if item.size() >= 16 => return None,
@@ -85,7 +86,9 @@ impl Builder {
             _ => return None,
         };
         let pieces_cost = Pieces::cost(layout);
-        let wants_pieces = pieces_cost < plain_cost;
+        // From memory, a walk in order gains more by the CPU's prefetching than pieces do by their widths.
+        let is_streamed = layout.size() > LAST_CACHE_BYTES && matches!(layout.shape(), Shape::Indexed { .. });
+        let wants_pieces = pieces_cost < plain_cost && !is_streamed;
         let most_windows = Windows::most_within(pieces_cost.min(plain_cost), layout, self.level).filter(|_| may_ascend);
         if layout.runs() < FEWEST_RUNS || (!wants_pieces && most_windows.is_none()) {
             return None;
