@@ -132,11 +132,8 @@ impl Forest {
                 ensure_reachable(unit, from, call.update, "fetched")?;
             }
             // Asking takes longer than a small exchange can spare each time.
-            if !self
-                .spare
-                .iter()
-                .any(|spare| (spare.call.from, spare.call.to, spare.call.update) == (call.from, call.to, call.update))
-            {
+            let arrays = |call: &Call| [call.from, call.to, call.update];
+            if !self.spare.iter().any(|spare| arrays(&spare.call) == arrays(&call)) {
                 ensure_on_host(
                     unit,
                     [(from, call.from, from_name), (to, call.to, to_name), (from, call.update, "fetched")],

@@ -33,13 +33,18 @@ fn heap() -> MutexGuard<'static, Heap> {
     heap
 }
 
+/// Null if the reserve has no room either.
+fn from_reserve(layout: Layout) -> *mut u8 {
+    heap().allocate_first_fit(layout).map_or(null_mut(), NonNull::as_ptr)
+}
+
 // SAFETY: each block goes back to the heap that it came from.
 unsafe impl GlobalAlloc for Allocator {
     #[inline]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         // SAFETY: the same contract.
         match unsafe { System.alloc(layout) } {
-            block if block.is_null() => heap().allocate_first_fit(layout).map_or(null_mut(), NonNull::as_ptr),
+            block if block.is_null() => from_reserve(layout),
             block => block,
         }
     }
@@ -49,13 +54,15 @@ unsafe impl GlobalAlloc for Allocator {
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
         // SAFETY: the same contract, and a block of the reserve has the layout's size.
         unsafe {
-            match System.alloc_zeroed(layout) {
-                block if block.is_null() => heap().allocate_first_fit(layout).map_or(null_mut(), |block| {
-                    block.write_bytes(0, layout.size());
-                    block.as_ptr()
-                }),
-                block => block,
+            let block = System.alloc_zeroed(layout);
+            if !block.is_null() {
+                return block;
             }
+            let block = from_reserve(layout);
+            if !block.is_null() {
+                block.write_bytes(0, layout.size());
+            }
+            block
         }
     }
 
